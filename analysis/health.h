@@ -1,0 +1,39 @@
+// How far a profile can be trusted, and what it cost.
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <vector>
+
+#include "store/profile.h"
+
+namespace pcsample {
+
+struct Overhead {
+  Ledger ledger;         // of the process that was held up longest
+  int64_t added_ns = 0;  // the ledger's parts that held the program up
+  double percent = 0;    // added time over the unprofiled time
+};
+
+struct Notice {
+  enum class Level : uint8_t {
+    kLoss,  // work is missing from the profile; shown before any figure
+    kInfo,
+  };
+  Level level = Level::kInfo;
+  std::string text;  // whole sentences on one line; may quote users' text
+};
+
+struct Health {
+  Overhead overhead;
+  Totals totals;        // over all contexts
+  uint64_t shown = 0;   // raw samples with a PC: received - filtered - internal - dropped
+  double coverage = 0;  // the share of the selected work that was sampled, 0 to 1
+  bool complete = false;
+  // Losses first. A profile with no samples always has a notice that says why.
+  std::vector<Notice> notices;
+};
+
+Health assess(const Profile& profile);
+
+}  // namespace pcsample

@@ -1,0 +1,2 @@
+add_library(pcsample_base STATIC files.cpp)
+target_link_libraries(pcsample_base PUBLIC fmt::fmt-header-only dep::xxhash)

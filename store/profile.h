@@ -1,0 +1,135 @@
+// A profile in memory. The enumerations' values are stored, so they are only ever added to.
+// Times are nanoseconds since the program was started.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "store/code.h"
+
+namespace pcsample {
+
+struct Run {
+  std::string command;     // quoted as for a shell
+  std::string started_at;  // ISO 8601, UTC
+  std::string tool_version;
+  std::optional<uint32_t> period;  // as asked for; none for `auto`
+  std::vector<std::string> kernels;
+  std::vector<std::string> excluded_kernels;
+  int64_t wall_ns = 0;
+  std::optional<int> exit_status;  // none if pcsample did not live to see it
+};
+
+// The sampler's own time in one process.
+struct Ledger {
+  // These four held up the program's threads.
+  int64_t startup_ns = 0;
+  int64_t modules_ns = 0;
+  int64_t windows_ns = 0;
+  int64_t shutdown_ns = 0;
+  // This ran beside them.
+  int64_t helper_cpu_ns = 0;
+};
+
+// A process that started CUDA.
+struct Process {
+  int64_t pid = 0;
+  std::string host;
+  std::string program;
+  bool finished = false;  // the sampler saw it exit, and wrote all that it had
+  Ledger ledger;
+};
+
+enum class Mode : uint8_t { kContinuous = 0, kWindows = 1 };
+
+// How one CUDA context was sampled.
+struct Setup {
+  int32_t device = 0;
+  std::string gpu_name;
+  uint32_t architecture = 0;  // 90 for sm_90
+  uint32_t sm_count = 0;
+  uint32_t clock_khz = 0;
+  Mode mode = Mode::kContinuous;
+  uint32_t period = 0;  // one sample per SM every 2^period cycles
+  uint64_t buffer_bytes = 0;
+};
+
+// Raw sample counts: received = the samples' `raw` + filtered + internal + dropped.
+struct Totals {
+  uint64_t received = 0;
+  uint64_t filtered = 0;  // in kernels that the allowlist left out
+  uint64_t internal = 0;  // in the driver's own kernels, which have no PCs
+  uint64_t dropped = 0;
+  uint64_t windows = 0;
+  // The part of the samples' `weighted` that was seen rather than extrapolated.
+  double observed = 0;
+};
+
+struct Context {
+  Index process = 0;
+  Setup setup;
+  Totals totals;
+};
+
+// `not_issued` is the subset during which the warp's scheduler issued nothing at all.
+struct Counts {
+  uint64_t raw = 0;
+  uint64_t raw_not_issued = 0;
+  // Estimates for the whole run, in samples at Setup::period. Equal to raw when continuous.
+  double weighted = 0;
+  double weighted_not_issued = 0;
+};
+
+struct Sample {
+  Index context = 0;
+  Index function = 0;
+  uint32_t offset = 0;  // bytes from the start of the function's section
+  Index stall = 0;
+  Counts counts;
+};
+
+// Raw samples of one function that arrived in a stretch of time.
+struct Slice {
+  Index context = 0;
+  Index function = 0;
+  int64_t begin_ns = 0;
+  int64_t end_ns = 0;
+  uint64_t raw = 0;
+};
+
+enum class IncidentKind : uint8_t {
+  kCannotSample = 0,       // sampling never began; `detail` gives the cause and the remedy
+  kSamplingEnded = 1,      // it failed at `begin_ns`; `detail` gives the cause
+  kOverflow = 2,           // an unknown number of samples in the time span were lost
+  kPeriodCoarsened = 3,    // from `begin_ns` on the period was `count`, to fit the buffer
+  kWindowUnfinished = 4,   // the GPU was still busy at exit with the window that spans this time
+  kUnsampledLaunches = 5,  // none of the `count` launches of kernel `detail` could be sampled
+  kDamagedPart = 6,        // `count` bytes of the process's data could not be read
+};
+
+// Something that makes the profile less than what was asked for.
+struct Incident {
+  IncidentKind kind = IncidentKind::kCannotSample;
+  Index process = kNone;
+  Index context = kNone;
+  int64_t begin_ns = 0;
+  int64_t end_ns = 0;
+  uint64_t count = 0;
+  std::string detail;
+};
+
+struct Profile {
+  Run run;
+  std::vector<Process> processes;
+  std::vector<Context> contexts;
+  Code code;                        // only functions that have samples
+  std::vector<std::string> stalls;  // CUPTI's names less their prefix: "long_scoreboard"
+  std::vector<Sample> samples;      // one per (context, function, offset, stall)
+  std::vector<Slice> slices;
+  std::vector<Incident> incidents;
+  std::vector<std::string> skipped_kernels;  // mangled names that ran but were not selected
+};
+
+}  // namespace pcsample
