@@ -1,0 +1,77 @@
+// A profile's rankings. Renderers take their numbers from here, so that all formats agree.
+#pragma once
+
+#include <cstdint>
+#include <span>
+#include <string_view>
+#include <vector>
+
+#include "analysis/cost.h"
+#include "analysis/health.h"
+#include "store/profile.h"
+
+namespace pcsample {
+
+// A source line or, when `file` is kNone, code that has no line.
+struct Place {
+  Index file = kNone;
+  uint32_t line = 0;
+  std::string_view routine;  // for code with no line: the callee or compiler helper, if any
+
+  auto operator<=>(const Place&) const = default;
+};
+
+// In every row, `kernel` is a position in Code::functions.
+struct KernelRow {
+  Index kernel = 0;
+  Cost cost;
+};
+
+struct FunctionRow {
+  Index kernel = 0;
+  std::string_view routine;  // empty for the kernel's own code
+  Cost cost;
+};
+
+struct LineRow {
+  Index kernel = 0;
+  Place place;
+  Cost cost;
+};
+
+struct InstructionRow {
+  Index kernel = 0;
+  uint32_t offset = 0;
+  Cost cost;
+};
+
+// Each ranking adds up to `total`. Rows are costliest first, and ties are in the order of the code.
+struct Analysis {
+  const Profile& profile;
+  Health health;
+  uint32_t period = 0;  // the profile's smallest, which weighted counts are scaled to
+  Cost total;           // its `stalls` are the ranking by stall reason
+  std::vector<KernelRow> kernels;
+  std::vector<FunctionRow> functions;
+  std::vector<LineRow> lines;
+  std::vector<InstructionRow> instructions;
+};
+
+// The result refers to `profile`, which must outlive it.
+Analysis analyze(const Profile& profile);
+Analysis analyze(Profile&&) = delete;
+
+// An instruction with no SASS and no line if the function's code does not reach `offset`.
+const Instruction& instruction_at(const Function& function, uint32_t offset);
+
+// Where rankings charge an instruction.
+Place place_of(const Code& code, const Instruction& instruction);
+
+// That place, then each distinct call site that it was inlined at, innermost first.
+std::vector<Place> places_through(const Code& code, const Instruction& instruction);
+
+// The cost of each line together with the code inlined at it, for instructions of one kernel.
+// Rows are in source order and overlap, so they add up to more than the kernel.
+std::vector<LineRow> inclusive_lines(const Code& code, std::span<const InstructionRow* const> rows);
+
+}  // namespace pcsample
