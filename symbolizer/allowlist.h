@@ -9,6 +9,8 @@
 
 namespace pcsample {
 
+inline constexpr std::string_view kRegexPrefix = "regex:";
+
 // Turns the values of a repeated `--kernels` option into entries: splits at commas outside
 // brackets, and reads `@FILE`. Throws Error.
 std::vector<std::string> parse_kernel_lists(std::span<const std::string> lists);
