@@ -11,6 +11,10 @@
 
 namespace pcsample {
 
+// One sample per SM every 2^period cycles.
+inline constexpr uint32_t kMinPeriod = 5;
+inline constexpr uint32_t kMaxPeriod = 31;
+
 struct Run {
   std::string command;     // quoted as for a shell
   std::string started_at;  // ISO 8601, UTC
@@ -52,7 +56,7 @@ struct Setup {
   uint32_t sm_count = 0;
   uint32_t clock_khz = 0;
   Mode mode = Mode::kContinuous;
-  uint32_t period = 0;  // one sample per SM every 2^period cycles
+  uint32_t period = 0;
   uint64_t buffer_bytes = 0;
 };
 
@@ -105,7 +109,7 @@ enum class IncidentKind : uint8_t {
   kOverflow = 2,           // an unknown number of samples in the time span were lost
   kPeriodCoarsened = 3,    // from `begin_ns` on the period was `count`, to fit the buffer
   kWindowUnfinished = 4,   // the GPU was still busy at exit with the window that spans this time
-  kUnsampledLaunches = 5,  // none of the `count` launches of kernel `detail` could be sampled
+  kUnsampledLaunches = 5,  // no window held any of the `count` launches of kernel `detail`
   kDamagedPart = 6,        // `count` bytes of the process's data could not be read
 };
 

@@ -1,0 +1,202 @@
+#include "analysis/health.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cmath>
+
+#include "symbolizer/allowlist.h"
+
+namespace pcsample {
+namespace {
+
+constexpr size_t kSuggestions = 5;
+constexpr size_t kUnsampledNamed = 3;
+
+double seconds(int64_t ns) { return static_cast<double>(ns) / 1e9; }
+
+Overhead overhead_of(const Profile& profile) {
+  Overhead overhead;
+  for (const Process& process : profile.processes) {
+    const Ledger& ledger = process.ledger;
+    const int64_t added_ns =
+        ledger.startup_ns + ledger.modules_ns + ledger.windows_ns + ledger.shutdown_ns;
+    if (added_ns >= overhead.added_ns) overhead = {.ledger = ledger, .added_ns = added_ns};
+  }
+  const int64_t unprofiled_ns = profile.run.wall_ns - overhead.added_ns;
+  if (unprofiled_ns > 0) {
+    overhead.percent = 100 * seconds(overhead.added_ns) / seconds(unprofiled_ns);
+  }
+  return overhead;
+}
+
+// What went on while sampling was down is unknown, so it counts as a full GPU.
+double samples_lost_in(const Incident& incident, const Profile& profile) {
+  const bool down =
+      incident.kind == IncidentKind::kOverflow || incident.kind == IncidentKind::kSamplingEnded;
+  if (!down || incident.context == kNone) return 0;
+  const Setup& setup = profile.contexts[incident.context].setup;
+  const double cycles = seconds(incident.end_ns - incident.begin_ns) * setup.clock_khz * 1e3;
+  return std::ldexp(cycles * setup.sm_count, -static_cast<int>(setup.period));
+}
+
+double coverage_of(const Profile& profile, const Totals& totals) {
+  auto selected = static_cast<double>(totals.dropped);
+  for (const Sample& sample : profile.samples) selected += sample.counts.weighted;
+  for (const Incident& incident : profile.incidents) selected += samples_lost_in(incident, profile);
+  return selected > 0 ? std::min(1.0, totals.observed / selected) : 0;
+}
+
+// Names the process where there are several to tell apart.
+std::string subject(const Profile& profile, Index process) {
+  if (process == kNone || profile.processes.size() < 2) return "";
+  return fmt::format("Process {} on {}: ", profile.processes[process].pid,
+                     profile.processes[process].host);
+}
+
+std::string describe_overflow(const Incident& incident, const Profile& profile) {
+  const bool continuous = incident.context != kNone &&
+                          profile.contexts[incident.context].setup.mode == Mode::kContinuous;
+  if (continuous) {
+    return fmt::format(
+        "The sampling buffer overflowed, so sampling ended at {:.2f} s: everything from then to "
+        "{:.2f} s is missing. Use a higher --period, or leave pcsample a free CPU core.",
+        seconds(incident.begin_ns), seconds(incident.end_ns));
+  }
+  return fmt::format(
+      "The sampling buffer overflowed: an unknown number of samples between {:.2f} s and {:.2f} s "
+      "are missing, because a launch ran too long for this period. --period auto samples such "
+      "launches whole.",
+      seconds(incident.begin_ns), seconds(incident.end_ns));
+}
+
+std::string describe(const Incident& incident, const Profile& profile) {
+  switch (incident.kind) {
+    case IncidentKind::kCannotSample:
+      return fmt::format("Could not sample: {}.", incident.detail);
+    case IncidentKind::kSamplingEnded:
+      return fmt::format("Sampling ended at {:.2f} s, and later work is missing: {}.",
+                         seconds(incident.begin_ns), incident.detail);
+    case IncidentKind::kOverflow:
+      return describe_overflow(incident, profile);
+    case IncidentKind::kPeriodCoarsened:
+      return fmt::format("From {:.2f} s on the period was {}, so that launches fit the buffer.",
+                         seconds(incident.begin_ns), incident.count);
+    case IncidentKind::kWindowUnfinished:
+      return fmt::format(
+          "The GPU was still busy at {:.2f} s, when the program ended: the window opened at "
+          "{:.2f} s lacks the samples that were not yet decoded. --period auto keeps up with such "
+          "kernels.",
+          seconds(incident.end_ns), seconds(incident.begin_ns));
+    case IncidentKind::kDamagedPart:
+      return fmt::format("The last {} bytes of the recorded data were damaged, and left out.",
+                         incident.count);
+    case IncidentKind::kUnsampledLaunches:
+      break;
+  }
+  return "";
+}
+
+// One notice for them all, because there can be hundreds.
+void note_unsampled(const Profile& profile, std::vector<Notice>& notices) {
+  uint64_t launches = 0;
+  std::vector<std::string> names;
+  for (const Incident& incident : profile.incidents) {
+    if (incident.kind != IncidentKind::kUnsampledLaunches) continue;
+    launches += incident.count;
+    names.push_back(incident.detail);
+  }
+  if (names.empty()) return;
+  const size_t named = std::min(names.size(), kUnsampledNamed);
+  const std::string others =
+      named < names.size() ? fmt::format(" and {} more", names.size() - named) : "";
+  names.resize(named);
+  notices.push_back(
+      {Notice::Level::kLoss,
+       fmt::format("No window held a whole launch of {}{}, so the shares leave out {} {}. A window "
+                   "needs the GPU idle before and after it; --period auto does not.",
+                   fmt::join(names, ", "), others, launches,
+                   launches == 1 ? "launch" : "launches")});
+}
+
+std::vector<Notice> list_losses(const Profile& profile, const Totals& totals) {
+  std::vector<Notice> notices;
+  for (const Incident& incident : profile.incidents) {
+    if (incident.kind == IncidentKind::kUnsampledLaunches) continue;
+    const bool loss = incident.kind != IncidentKind::kPeriodCoarsened;
+    notices.push_back({loss ? Notice::Level::kLoss : Notice::Level::kInfo,
+                       subject(profile, incident.process) + describe(incident, profile)});
+  }
+  note_unsampled(profile, notices);
+  if (totals.dropped > 0) {
+    notices.push_back({Notice::Level::kLoss,
+                       fmt::format("The GPU dropped {} of {} samples. A higher --period avoids it.",
+                                   totals.dropped, totals.received)});
+  }
+  for (Index process = 0; process < profile.processes.size(); ++process) {
+    if (profile.processes[process].finished) continue;
+    notices.push_back({Notice::Level::kLoss,
+                       subject(profile, process) +
+                           "The profile is partial: the process did not reach a normal exit, so up "
+                           "to its last second of samples is missing."});
+  }
+  if (!profile.run.exit_status) {
+    notices.push_back(
+        {Notice::Level::kLoss, "The profile is partial: pcsample did not see the program end."});
+  }
+  return notices;
+}
+
+std::string explain_no_match(const Profile& profile) {
+  const Run& run = profile.run;
+  const std::vector<std::string> nearest = nearest_names(
+      run.kernels.empty() ? "" : run.kernels.front(), profile.skipped_kernels, kSuggestions);
+  const std::string selection =
+      run.kernels.empty()
+          ? "--exclude-kernels left out every kernel that was seen"
+          : fmt::format("No sampled kernel matches --kernels {}{}", fmt::join(run.kernels, ","),
+                        run.excluded_kernels.empty() ? "" : " after --exclude-kernels");
+  return fmt::format("{}. The nearest names seen: {}.", selection, fmt::join(nearest, ", "));
+}
+
+// Why there are no samples, although nothing was lost.
+std::string explain_emptiness(const Profile& profile, const Totals& totals) {
+  if (profile.processes.empty()) return "No samples: the program did not use CUDA.";
+  if (profile.contexts.empty()) return "No samples: the program started CUDA but used no GPU.";
+  const Setup& setup = profile.contexts.front().setup;
+  const bool windows = setup.mode == Mode::kWindows;
+  if (!profile.skipped_kernels.empty()) return explain_no_match(profile);
+  if (windows && totals.windows == 0) return "No samples: the program launched no kernel.";
+  return fmt::format(
+      "No samples: the program launched no kernel, or only ones shorter than the period of {} "
+      "cycles. A lower --period catches shorter ones.",
+      uint64_t{1} << setup.period);
+}
+
+}  // namespace
+
+Health assess(const Profile& profile) {
+  Health health{.overhead = overhead_of(profile)};
+  Totals& totals = health.totals;
+  for (const Context& context : profile.contexts) {
+    totals.received += context.totals.received;
+    totals.filtered += context.totals.filtered;
+    totals.internal += context.totals.internal;
+    totals.dropped += context.totals.dropped;
+    totals.windows += context.totals.windows;
+    totals.observed += context.totals.observed;
+  }
+  health.shown = totals.received - totals.filtered - totals.internal - totals.dropped;
+  health.coverage = coverage_of(profile, totals);
+
+  health.notices = list_losses(profile, totals);
+  const auto is_loss = [](const Notice& notice) { return notice.level == Notice::Level::kLoss; };
+  std::stable_partition(health.notices.begin(), health.notices.end(), is_loss);
+  health.complete = std::none_of(health.notices.begin(), health.notices.end(), is_loss);
+  if (profile.samples.empty() && health.complete) {
+    health.notices.push_back({Notice::Level::kInfo, explain_emptiness(profile, totals)});
+  }
+  return health;
+}
+
+}  // namespace pcsample

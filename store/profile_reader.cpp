@@ -1,0 +1,224 @@
+#include "store/profile_reader.h"
+
+#include <fcntl.h>
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cmath>
+
+#include "base/error.h"
+#include "base/files.h"
+#include "store/schema.h"
+#include "store/sqlite.h"
+
+namespace pcsample {
+namespace {
+
+using sql::Statement;
+
+class Reader {
+ public:
+  explicit Reader(const std::filesystem::path& path)
+      : name_(path.string()), database_(path, sql::Database::Access::kRead) {}
+
+  // Each table comes after those that it refers to.
+  Profile read() && {
+    check_format();
+    read_run();
+    read_processes();
+    read_contexts();
+    read_incidents();
+    read_sources();
+    read_functions();
+    read_samples();
+    return std::move(profile_);
+  }
+
+ private:
+  void require(bool sound, std::string_view table) const {
+    if (!sound) throw Error(fmt::format("{} is damaged: its {} do not add up", name_, table));
+  }
+
+  // An index that may be NULL, into a vector of `size` elements.
+  Index reference(std::optional<Index> index, size_t size, std::string_view table) const {
+    require(!index || *index < size, table);
+    return index.value_or(kNone);
+  }
+
+  void check_format() {
+    int32_t application = 0;
+    int32_t version = 0;
+    Statement(database_, "PRAGMA application_id").next(application);
+    Statement(database_, "PRAGMA user_version").next(version);
+    if (application != kApplicationId) throw Error(name_ + " is not a pcsample profile");
+    if (version > kFormatVersion) {
+      throw Error(
+          fmt::format("{} has format version {}, and this pcsample reads up to {}: use a "
+                      "newer pcsample",
+                      name_, version, kFormatVersion));
+    }
+  }
+
+  void read_run() {
+    Run& run = profile_.run;
+    Statement select(
+        database_,
+        "SELECT command, started_at, tool_version, period, wall_ns, exit_status FROM _run");
+    require(select.next(run.command, run.started_at, run.tool_version, run.period, run.wall_ns,
+                        run.exit_status),
+            "run details");
+    Statement selection(database_, "SELECT entry, excluded FROM _selection ORDER BY id");
+    bool excluded = false;
+    for (std::string entry; selection.next(entry, excluded);) {
+      (excluded ? run.excluded_kernels : run.kernels).push_back(entry);
+    }
+    Statement skipped(database_, "SELECT mangled_name FROM _skipped_kernel ORDER BY 1");
+    for (std::string name; skipped.next(name);) profile_.skipped_kernels.push_back(name);
+  }
+
+  void read_processes() {
+    Statement select(database_, R"(
+        SELECT pid, host, program, finished, startup_ns, modules_ns, windows_ns, shutdown_ns,
+          helper_cpu_ns
+        FROM _process ORDER BY id)");
+    Process row;
+    Ledger& ledger = row.ledger;
+    while (select.next(row.pid, row.host, row.program, row.finished, ledger.startup_ns,
+                       ledger.modules_ns, ledger.windows_ns, ledger.shutdown_ns,
+                       ledger.helper_cpu_ns)) {
+      profile_.processes.push_back(row);
+    }
+  }
+
+  void read_contexts() {
+    Statement select(database_, R"(
+        SELECT process, device, gpu_name, architecture, sm_count, clock_khz, mode, period,
+          buffer_bytes, received, filtered, internal, dropped, windows, observed
+        FROM _context ORDER BY id)");
+    Context row;
+    Setup& setup = row.setup;
+    Totals& totals = row.totals;
+    while (select.next(row.process, setup.device, setup.gpu_name, setup.architecture,
+                       setup.sm_count, setup.clock_khz, setup.mode, setup.period,
+                       setup.buffer_bytes, totals.received, totals.filtered, totals.internal,
+                       totals.dropped, totals.windows, totals.observed)) {
+      require(row.process < profile_.processes.size() && setup.mode <= Mode::kWindows &&
+                  setup.period <= kMaxPeriod,
+              "contexts");
+      profile_.contexts.push_back(row);
+    }
+  }
+
+  void read_incidents() {
+    Statement select(database_, R"(
+        SELECT kind, process, context, begin_ns, end_ns, count, detail
+        FROM _incident ORDER BY process, rowid)");
+    std::optional<Index> process;
+    std::optional<Index> context;
+    for (Incident row; select.next(row.kind, process, context, row.begin_ns, row.end_ns, row.count,
+                                   row.detail);) {
+      require(row.kind <= IncidentKind::kDamagedPart, "incidents");
+      row.process = reference(process, profile_.processes.size(), "incidents");
+      row.context = reference(context, profile_.contexts.size(), "incidents");
+      profile_.incidents.push_back(row);
+    }
+  }
+
+  void read_sources() {
+    Code& code = profile_.code;
+    Statement files(database_, "SELECT path, state, text FROM _file ORDER BY id");
+    for (SourceFile row; files.next(row.path, row.state, row.text);) {
+      require(row.state <= SourceState::kTooLarge, "source files");
+      code.files.push_back(row);
+    }
+    Statement frames(database_, "SELECT file, line, function, caller FROM _frame ORDER BY id");
+    std::optional<Index> file;
+    std::optional<Index> caller;
+    for (Frame row; frames.next(file, row.line, row.function, caller);) {
+      require(file.has_value(), "source lines");
+      row.file = reference(file, code.files.size(), "source lines");
+      row.caller = reference(caller, code.frames.size(), "source lines");
+      code.frames.push_back(row);
+    }
+  }
+
+  void read_functions() {
+    Code& code = profile_.code;
+    Statement functions(database_, R"(
+        SELECT cubin, mangled_name, full_name, short_name, sass_problem, line_problem
+        FROM _function ORDER BY id)");
+    for (Function row; functions.next(row.cubin_hash, row.mangled_name, row.full_name,
+                                      row.short_name, row.sass_problem, row.line_problem);) {
+      code.functions.push_back(row);
+    }
+    Statement instructions(database_, R"(
+        SELECT function, offset, sass, routine, frame, user_frame
+        FROM _instruction ORDER BY function, offset)");
+    Index function = 0;
+    size_t offset = 0;
+    std::optional<Index> frame;
+    std::optional<Index> user_frame;
+    for (Instruction row;
+         instructions.next(function, offset, row.sass, row.routine, frame, user_frame);) {
+      require(function < code.functions.size(), "instructions");
+      std::vector<Instruction>& section = code.functions[function].instructions;
+      require(offset == section.size() * kInstructionBytes, "instructions");
+      row.frame = reference(frame, code.frames.size(), "instructions");
+      row.user_frame = reference(user_frame, code.frames.size(), "instructions");
+      section.push_back(row);
+    }
+  }
+
+  void read_samples() {
+    Statement stalls(database_, "SELECT name FROM _stall ORDER BY id");
+    for (std::string name; stalls.next(name);) profile_.stalls.push_back(name);
+
+    const auto in_range = [this](const auto& row) {
+      return row.context < profile_.contexts.size() &&
+             row.function < profile_.code.functions.size();
+    };
+    Statement samples(database_, R"(
+        SELECT context, function, offset, stall, raw, raw_not_issued, weighted, weighted_not_issued
+        FROM _sample ORDER BY function, offset, stall, context)");
+    uint64_t accounted = 0;
+    Sample row;
+    Counts& counts = row.counts;
+    while (samples.next(row.context, row.function, row.offset, row.stall, counts.raw,
+                        counts.raw_not_issued, counts.weighted, counts.weighted_not_issued)) {
+      require(in_range(row) && row.stall < profile_.stalls.size() &&
+                  std::isfinite(counts.weighted + counts.weighted_not_issued),
+              "samples");
+      accounted += counts.raw;
+      profile_.samples.push_back(row);
+    }
+    uint64_t received = 0;
+    for (const Context& context : profile_.contexts) {
+      received += context.totals.received;
+      accounted += context.totals.filtered + context.totals.internal + context.totals.dropped;
+    }
+    require(accounted == received, "samples");
+
+    Statement slices(database_,
+                     "SELECT context, function, begin_ns, end_ns, raw FROM _slice ORDER BY rowid");
+    for (Slice slice;
+         slices.next(slice.context, slice.function, slice.begin_ns, slice.end_ns, slice.raw);) {
+      require(in_range(slice), "time slices");
+      profile_.slices.push_back(slice);
+    }
+  }
+
+  std::string name_;
+  sql::Database database_;
+  Profile profile_;
+};
+
+}  // namespace
+
+Profile read_profile(const std::filesystem::path& path) {
+  // SQLite says only "unable to open", whatever the cause, and would wait on a pipe.
+  open_file(path, O_RDONLY | O_NONBLOCK);
+  if (!std::filesystem::is_regular_file(path)) throw Error(path.string() + " is not a file");
+  return Reader(path).read();
+}
+
+}  // namespace pcsample

@@ -1,0 +1,129 @@
+-- Tables start with an underscore and are private; store/profile.h gives their columns' meanings.
+-- Each `id` counts from 0 without gaps. The views are documented in docs/profile.md.
+
+CREATE TABLE _run (
+  id INTEGER PRIMARY KEY, command TEXT NOT NULL, started_at TEXT NOT NULL,
+  tool_version TEXT NOT NULL, period INTEGER, wall_ns INTEGER NOT NULL, exit_status INTEGER);
+
+CREATE TABLE _selection (id INTEGER PRIMARY KEY, entry TEXT NOT NULL, excluded INTEGER NOT NULL);
+
+CREATE TABLE _process (
+  id INTEGER PRIMARY KEY, pid INTEGER NOT NULL, host TEXT NOT NULL, program TEXT NOT NULL,
+  finished INTEGER NOT NULL, startup_ns INTEGER NOT NULL, modules_ns INTEGER NOT NULL,
+  windows_ns INTEGER NOT NULL, shutdown_ns INTEGER NOT NULL, helper_cpu_ns INTEGER NOT NULL);
+
+CREATE TABLE _context (
+  id INTEGER PRIMARY KEY, process INTEGER NOT NULL, device INTEGER NOT NULL,
+  gpu_name TEXT NOT NULL, architecture INTEGER NOT NULL, sm_count INTEGER NOT NULL,
+  clock_khz INTEGER NOT NULL, mode INTEGER NOT NULL, period INTEGER NOT NULL,
+  buffer_bytes INTEGER NOT NULL, received INTEGER NOT NULL, filtered INTEGER NOT NULL,
+  internal INTEGER NOT NULL, dropped INTEGER NOT NULL, windows INTEGER NOT NULL,
+  observed REAL NOT NULL);
+
+CREATE TABLE _incident (
+  kind INTEGER NOT NULL, process INTEGER, context INTEGER, begin_ns INTEGER NOT NULL,
+  end_ns INTEGER NOT NULL, count INTEGER NOT NULL, detail TEXT NOT NULL);
+
+CREATE TABLE _cubin (hash INTEGER PRIMARY KEY, size INTEGER NOT NULL, zstd BLOB NOT NULL);
+
+CREATE TABLE _file (
+  id INTEGER PRIMARY KEY, path TEXT NOT NULL, state INTEGER NOT NULL, text BLOB NOT NULL);
+
+CREATE TABLE _frame (
+  id INTEGER PRIMARY KEY, file INTEGER, line INTEGER NOT NULL, function TEXT NOT NULL,
+  caller INTEGER);
+
+CREATE TABLE _function (
+  id INTEGER PRIMARY KEY, cubin INTEGER NOT NULL, mangled_name TEXT NOT NULL,
+  full_name TEXT NOT NULL, short_name TEXT NOT NULL, sass_problem TEXT NOT NULL,
+  line_problem TEXT NOT NULL);
+
+CREATE TABLE _instruction (
+  function INTEGER NOT NULL, offset INTEGER NOT NULL, sass TEXT NOT NULL, routine TEXT NOT NULL,
+  frame INTEGER, user_frame INTEGER,
+  PRIMARY KEY (function, offset)) WITHOUT ROWID;
+
+CREATE TABLE _stall (id INTEGER PRIMARY KEY, name TEXT NOT NULL);
+
+CREATE TABLE _sample (
+  context INTEGER NOT NULL, function INTEGER NOT NULL, offset INTEGER NOT NULL,
+  stall INTEGER NOT NULL, raw INTEGER NOT NULL, raw_not_issued INTEGER NOT NULL,
+  weighted REAL NOT NULL, weighted_not_issued REAL NOT NULL,
+  PRIMARY KEY (function, offset, stall, context)) WITHOUT ROWID;
+
+CREATE TABLE _slice (
+  context INTEGER NOT NULL, function INTEGER NOT NULL, begin_ns INTEGER NOT NULL,
+  end_ns INTEGER NOT NULL, raw INTEGER NOT NULL);
+
+CREATE TABLE _skipped_kernel (mangled_name TEXT PRIMARY KEY);
+
+CREATE VIEW run AS
+SELECT command, started_at, tool_version, wall_ns, exit_status FROM _run;
+
+CREATE VIEW processes AS
+SELECT id AS process_id, pid, host, program, finished,
+  startup_ns, modules_ns, windows_ns, shutdown_ns, helper_cpu_ns
+FROM _process;
+
+CREATE VIEW contexts AS
+SELECT id AS context_id, process AS process_id, device, gpu_name, architecture, sm_count, clock_khz,
+  CASE mode WHEN 0 THEN 'continuous' ELSE 'windows' END AS mode, period, buffer_bytes, windows,
+  received, received - filtered - internal - dropped AS shown, filtered, internal, dropped
+FROM _context;
+
+CREATE VIEW incidents AS
+SELECT
+  CASE kind
+    WHEN 0 THEN 'cannot_sample' WHEN 1 THEN 'sampling_ended' WHEN 2 THEN 'overflow'
+    WHEN 3 THEN 'period_coarsened' WHEN 4 THEN 'window_unfinished'
+    WHEN 5 THEN 'unsampled_launches' WHEN 6 THEN 'damaged_part'
+  END AS kind,
+  process AS process_id, context AS context_id, begin_ns, end_ns, count, detail
+FROM _incident;
+
+CREATE VIEW samples AS
+SELECT s.context AS context_id, f.short_name AS kernel, s.offset, i.sass,
+  coalesce(file.path, '[' || coalesce(nullif(i.routine, ''), 'no line info') || ']') AS file,
+  frame.line, stall.name AS stall,
+  s.weighted * c.scale AS samples, s.weighted_not_issued * c.scale AS not_issued,
+  s.raw AS raw_samples
+FROM _sample s
+JOIN (SELECT id, 1 << (period - (SELECT min(period) FROM _context)) AS scale FROM _context) c
+  ON c.id = s.context
+JOIN _function f ON f.id = s.function
+JOIN _stall stall ON stall.id = s.stall
+LEFT JOIN _instruction i ON i.function = s.function AND i.offset = s.offset
+LEFT JOIN _frame frame ON frame.id = i.user_frame
+LEFT JOIN _file file ON file.id = frame.file;
+
+CREATE VIEW kernels AS
+SELECT kernel, totals.samples, totals.samples / sum(totals.samples) OVER () AS share, raw_samples,
+  full_name, mangled_name, printf('%016x', cubin) AS cubin_hash
+FROM (SELECT kernel, sum(samples) AS samples, sum(raw_samples) AS raw_samples
+      FROM samples GROUP BY kernel) totals
+JOIN _function ON short_name = kernel
+ORDER BY 2 DESC;
+
+CREATE VIEW lines AS
+SELECT kernel, file, line, sum(samples) AS samples, sum(raw_samples) AS raw_samples
+FROM samples GROUP BY kernel, file, line ORDER BY 4 DESC;
+
+CREATE VIEW instructions AS
+SELECT kernel, offset, sass, sum(samples) AS samples, sum(raw_samples) AS raw_samples, file, line
+FROM samples GROUP BY kernel, offset ORDER BY 4 DESC;
+
+CREATE VIEW stalls AS
+SELECT stall, sum(samples) AS samples, sum(not_issued) AS not_issued,
+  sum(raw_samples) AS raw_samples
+FROM samples GROUP BY stall ORDER BY 2 DESC;
+
+CREATE VIEW slices AS
+SELECT context AS context_id, short_name AS kernel, begin_ns, end_ns, raw AS raw_samples
+FROM _slice JOIN _function ON id = function;
+
+CREATE VIEW sources AS
+SELECT path AS file,
+  CASE state WHEN 0 THEN 'stored' WHEN 1 THEN 'missing' WHEN 2 THEN 'changed' ELSE 'too_large'
+  END AS state,
+  CAST(text AS TEXT) AS text
+FROM _file;
