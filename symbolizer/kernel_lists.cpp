@@ -6,16 +6,10 @@
 #include "base/error.h"
 #include "base/files.h"
 #include "symbolizer/allowlist.h"
+#include "symbolizer/text.h"
 
 namespace pcsample {
 namespace {
-
-constexpr std::string_view kSpaces = " \t\r\n";
-
-std::string_view trim(std::string_view text) {
-  text.remove_prefix(std::min(text.find_first_not_of(kSpaces), text.size()));
-  return text.substr(0, text.find_last_not_of(kSpaces) + 1);
-}
 
 // The length of the entry that `list` starts with. In a regex `<` and `>` need not pair up, so a
 // `<` protects commas only if a `>` follows.
@@ -41,23 +35,6 @@ size_t entry_length(std::string_view list) {
   return list.size();
 }
 
-size_t line_length(std::string_view text) {
-  return std::min(text.find_first_of("\r\n"), text.size());
-}
-
-// The pieces of `text` that are not blank. `length` measures the first; one byte separates them.
-std::vector<std::string_view> split(std::string_view text, size_t (*length)(std::string_view)) {
-  std::vector<std::string_view> pieces;
-  while (!text.empty()) {
-    const size_t end = length(text);
-    if (const std::string_view piece = trim(text.substr(0, end)); !piece.empty()) {
-      pieces.push_back(piece);
-    }
-    text.remove_prefix(std::min(end + 1, text.size()));
-  }
-  return pieces;
-}
-
 void read_entries(std::string_view path, std::vector<std::string>& entries) {
   const std::string bytes = read_file(path);
   std::string_view text = bytes;
@@ -67,7 +44,7 @@ void read_entries(std::string_view path, std::vector<std::string>& entries) {
   }
   constexpr std::string_view kByteOrderMark = "\xEF\xBB\xBF";
   if (text.starts_with(kByteOrderMark)) text.remove_prefix(kByteOrderMark.size());
-  const std::vector<std::string_view> lines = split(text, line_length);
+  const std::vector<std::string_view> lines = split(text, '\n');
   if (lines.empty()) {
     throw Error(fmt::format("the kernel list {} is empty; put one kernel on each line", path));
   }

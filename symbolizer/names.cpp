@@ -10,7 +10,7 @@
 #include <unordered_map>
 #include <unordered_set>
 
-#include "symbolizer/stack.h"
+#include "symbolizer/own_stack.h"
 
 namespace pcsample {
 namespace {
@@ -36,6 +36,13 @@ std::string_view without_static_prefix(std::string_view name) {
   const char* id = std::from_chars(name.data() + kPrefix.size(), name.end(), id_bytes).ptr;
   const size_t start = (id - name.data()) + size_t{id_bytes} + 2;
   return id_bytes > 0 && start < name.size() ? name.substr(start) : name;
+}
+
+// The device linker tells local copies of a function apart as `NAME$N`.
+std::string_view without_copy_number(std::string_view name) {
+  const size_t last = name.find_last_not_of("0123456789");
+  const bool numbered = last > 0 && last < name.size() - 1 && name[last] == '$';
+  return numbered ? name.substr(0, last) : name;
 }
 
 // `scope` without template arguments, parameter lists and the namespaces that have no name in the
@@ -151,7 +158,7 @@ std::string_view qualifier(const NameForms& forms) {
 }  // namespace
 
 NameForms name_forms(std::string_view mangled) {
-  const std::string name(without_static_prefix(mangled));
+  const std::string name(without_copy_number(without_static_prefix(mangled)));
   NameForms forms{name, name, name, name};
   if (name.starts_with("_Z") && name.size() <= kMaxDemangledBytes) {
     run_with_stack(name.size() * kStackBytesPerNameByte, [&] { demangle(name, forms); });

@@ -11,7 +11,7 @@
 #include <vector>
 
 #include "base/error.h"
-#include "symbolizer/stack.h"
+#include "symbolizer/own_stack.h"
 
 namespace pcsample {
 namespace {

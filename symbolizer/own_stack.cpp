@@ -1,4 +1,4 @@
-#include "symbolizer/stack.h"
+#include "symbolizer/own_stack.h"
 
 #include <pthread.h>
 
