@@ -1,0 +1,19 @@
+// The renderers that write_report chooses among.
+#pragma once
+
+#include <ostream>
+
+#include "report/report.h"
+#include "report/table.h"
+
+namespace pcsample {
+
+// Raised only when a field is removed or changes its meaning.
+inline constexpr int kJsonVersion = 1;
+
+void write_text_report(std::ostream& out, const Analysis& analysis, const Table& ranking,
+                       const Terminal& terminal);
+void write_json_report(std::ostream& out, const Analysis& analysis, const Table& ranking);
+void write_html_report(std::ostream& out, const Analysis& analysis);
+
+}  // namespace pcsample

@@ -1,0 +1,75 @@
+#include "report/gaps.h"
+
+#include <fmt/format.h>
+
+#include <map>
+#include <set>
+
+namespace pcsample {
+namespace {
+
+using Names = std::vector<std::string_view>;
+
+std::string first_of(const Names& names) {
+  if (names.size() == 1) return std::string(names.front());
+  return fmt::format("{} and {} more", names.front(), names.size() - 1);
+}
+
+std::string explain_source(SourceState state, std::string_view files) {
+  switch (state) {
+    case SourceState::kStored:
+      break;
+    case SourceState::kMissing:
+      return fmt::format("Source not found when the profile was made: {}. Line numbers still hold.",
+                         files);
+    case SourceState::kChanged:
+      return fmt::format("Source changed since it was compiled: {}. Rebuild to see its text.",
+                         files);
+    case SourceState::kTooLarge:
+      return fmt::format("Source too large to store: {}. Line numbers still hold.", files);
+  }
+  return {};
+}
+
+void explain_functions(const Code& code, std::string Function::*problem, std::string_view lacking,
+                       std::vector<std::string>& messages) {
+  std::map<std::string_view, Names> by_reason;
+  for (const Function& function : code.functions) {
+    if (!(function.*problem).empty()) by_reason[function.*problem].push_back(function.short_name);
+  }
+  for (const auto& [reason, names] : by_reason) {
+    messages.push_back(fmt::format("No {} for {}: {}{}", lacking, first_of(names), reason,
+                                   reason.ends_with('.') ? "" : "."));
+  }
+}
+
+}  // namespace
+
+std::string source_gap(const SourceFile& file) { return explain_source(file.state, file.path); }
+
+std::vector<std::string> function_gaps(const Code& code) {
+  std::vector<std::string> messages;
+  explain_functions(code, &Function::line_problem, "source lines", messages);
+  explain_functions(code, &Function::sass_problem, "SASS", messages);
+  return messages;
+}
+
+std::vector<Notice> all_notices(const Analysis& analysis) {
+  const Code& code = analysis.profile.code;
+  std::vector<Notice> notices = analysis.health.notices;
+  for (std::string& gap : function_gaps(code)) notices.push_back({.text = std::move(gap)});
+
+  std::set<Index> seen{kNone};
+  std::map<SourceState, Names> by_state;  // hottest file first
+  for (const LineRow& row : analysis.lines) {
+    if (!seen.insert(row.place.file).second) continue;
+    const SourceFile& file = code.files[row.place.file];
+    if (file.state != SourceState::kStored) by_state[file.state].push_back(file.path);
+  }
+  for (const auto& [state, paths] : by_state) {
+    notices.push_back({.text = explain_source(state, first_of(paths))});
+  }
+  return notices;
+}
+
+}  // namespace pcsample

@@ -1,0 +1,176 @@
+#include "report/rankings.h"
+
+#include "report/sources.h"
+#include "report/words.h"
+
+namespace pcsample {
+namespace {
+
+using Look = Column::Look;
+
+// Makes the columns that rankings have in common. `Row` is one of the analysis's row types.
+template <typename Row>
+class Columns {
+ public:
+  Columns(const Analysis& analysis, const std::vector<Row>& rows)
+      : analysis_(analysis), rows_(rows) {}
+
+  // A column of `value(row)`.
+  Column of(std::string_view name, Look look, auto value) const {
+    return {name, look, [&rows = rows_, value](size_t row) -> Cell { return value(rows[row]); }};
+  }
+
+  Column samples() const {
+    return of("samples", Look::kCount, [](const Row& row) { return counts(row).weighted; });
+  }
+  Column raw_samples() const {
+    return of("raw_samples", Look::kCount, [](const Row& row) { return counts(row).raw; });
+  }
+  Column not_issued() const {
+    return of("not_issued_samples", Look::kCount,
+              [](const Row& row) { return counts(row).weighted_not_issued; });
+  }
+  Column share() const {
+    return of("share", Look::kShare, [&total = analysis_.total.counts](const Row& row) {
+      return pcsample::share(counts(row), total);
+    });
+  }
+  Column kernel(std::string_view name = "kernel",
+                std::string Function::*form = &Function::short_name) const {
+    return of(name, Look::kText, [&code = analysis_.profile.code, form](const Row& row) {
+      return code.functions[row.kernel].*form;
+    });
+  }
+  Column top_stall() const { return stall("top_stall", &StallReason::name); }
+  Column main_stall() const { return stall("main stall", &StallReason::words); }
+
+  Column stall(std::string_view name, std::string_view StallReason::*form) const {
+    return of(name, Look::kPhrase, [&stalls = analysis_.profile.stalls, form](const Row& row) {
+      return std::string(describe_stall(stalls[stall_of(row)]).*form);
+    });
+  }
+
+ private:
+  static const Counts& counts(const StallCost& row) { return row.counts; }
+  static const Counts& counts(const auto& row) { return row.cost.counts; }
+  static Index stall_of(const StallCost& row) { return row.stall; }
+  static Index stall_of(const auto& row) { return row.cost.top_stall().stall; }
+
+  const Analysis& analysis_;
+  const std::vector<Row>& rows_;
+};
+
+// The file, line, short location and text of the Place that each row has.
+struct PlaceColumns {
+  PlaceColumns(const Code& code, const std::function<Place(size_t)>& place)
+      : file{"file", Look::kText,
+             [&code, place](size_t row) { return place_path(code, place(row)); }},
+        line{"line", Look::kCount,
+             [place](size_t row) {
+               const Place at = place(row);
+               return at.file == kNone ? Cell{} : Cell{uint64_t{at.line}};
+             }},
+        label{"line", Look::kText,
+              [&code, place](size_t row) { return place_label(code, place(row)); }},
+        source{"source", Look::kText, [sources = Sources(code), place](size_t row) mutable {
+                 const Place at = place(row);
+                 return sources.excerpt(at.file, at.line);
+               }} {}
+
+  Column file;
+  Column line;
+  Column label;
+  Column source;
+};
+
+Table by_kernel(const Analysis& analysis) {
+  const Columns make(analysis, analysis.kernels);
+  return {analysis.kernels.size(),
+          {make.kernel(), make.samples(), make.share(), make.raw_samples(), make.not_issued(),
+           make.top_stall(), make.kernel("full_name", &Function::full_name),
+           make.kernel("mangled_name", &Function::mangled_name)},
+          {make.share(), make.samples(), make.kernel(), make.main_stall()}};
+}
+
+Table by_function(const Analysis& analysis) {
+  const Columns make(analysis, analysis.functions);
+  const Column function =
+      make.of("function", Look::kText, [&code = analysis.profile.code](const FunctionRow& row) {
+        return row.routine.empty() ? code.functions[row.kernel].short_name
+                                   : std::string(row.routine);
+      });
+  return {analysis.functions.size(),
+          {make.kernel(), function, make.samples(), make.share(), make.raw_samples(),
+           make.not_issued(), make.top_stall()},
+          {make.share(), make.samples(), make.kernel(), function, make.main_stall()}};
+}
+
+Table by_line(const Analysis& analysis) {
+  const Columns make(analysis, analysis.lines);
+  const PlaceColumns place(analysis.profile.code,
+                           [&analysis](size_t row) { return analysis.lines[row].place; });
+  return {analysis.lines.size(),
+          {make.kernel(), place.file, place.line, make.samples(), make.share(), make.raw_samples(),
+           make.not_issued(), make.top_stall(), place.source},
+          {make.share(), make.kernel(), place.label, place.source, make.main_stall()}};
+}
+
+Table by_instruction(const Analysis& analysis) {
+  const Code& code = analysis.profile.code;
+  const auto instruction = [&code](const InstructionRow& row) -> const Instruction& {
+    return instruction_at(code.functions[row.kernel], row.offset);
+  };
+  const Columns make(analysis, analysis.instructions);
+  const Column offset = make.of("offset", Look::kOffset,
+                                [](const InstructionRow& row) { return uint64_t{row.offset}; });
+  const Column sass = make.of("sass", Look::kText,
+                              [=](const InstructionRow& row) { return instruction(row).sass; });
+  const PlaceColumns place(code, [&analysis, &code, instruction](size_t row) {
+    return place_of(code, instruction(analysis.instructions[row]));
+  });
+  return {analysis.instructions.size(),
+          {make.kernel(), offset, sass, make.samples(), make.share(), make.raw_samples(),
+           make.not_issued(), make.top_stall(), place.file, place.line},
+          {make.share(), make.kernel(), offset, sass, place.label, make.top_stall()}};
+}
+
+Table by_stall(const Analysis& analysis) {
+  const Columns make(analysis, analysis.total.stalls);
+  const Column stall = make.stall("stall", &StallReason::name);
+  const Column meaning = make.stall("meaning", &StallReason::words);
+  const Column family =
+      make.of("family", Look::kPhrase, [&stalls = analysis.profile.stalls](const StallCost& row) {
+        return std::string(describe_stall(stalls[row.stall]).family_name());
+      });
+  return {
+      analysis.total.stalls.size(),
+      {stall, make.samples(), make.share(), make.raw_samples(), make.not_issued(), family, meaning},
+      {make.share(), make.samples(), stall, family, meaning}};
+}
+
+Table whole_table(const Analysis& analysis, By by) {
+  switch (by) {
+    case By::kFunction:
+      return by_function(analysis);
+    case By::kLine:
+      return by_line(analysis);
+    case By::kInstruction:
+      return by_instruction(analysis);
+    case By::kStall:
+      return by_stall(analysis);
+    case By::kKernel:
+      break;
+  }
+  return by_kernel(analysis);
+}
+
+}  // namespace
+
+Table ranking_table(const Analysis& analysis, By by, size_t top) {
+  Table table = whole_table(analysis, by);
+  table.omitted = top > 0 && top < table.rows ? table.rows - top : 0;
+  table.rows -= table.omitted;
+  return table;
+}
+
+}  // namespace pcsample

@@ -1,0 +1,125 @@
+#include "report/screen.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "report/text.h"
+
+namespace pcsample {
+namespace {
+
+using Look = Column::Look;
+
+constexpr size_t kLabelColumns = 10;
+constexpr size_t kGapColumns = 2;
+// Even with no limit on width, one long cell must not push every row apart.
+constexpr size_t kWidestColumn = 160;
+
+bool is_number(Look look) { return look != Look::kText && look != Look::kPhrase; }
+
+struct ToText {
+  Look look;
+  size_t columns;
+
+  std::string operator()(std::monostate) const { return {}; }
+  std::string operator()(const std::string& bytes) const { return printable(bytes, columns); }
+  std::string operator()(uint64_t number) const {
+    return look == Look::kOffset ? fmt::format("{:#06x}", number)
+                                 : format_count(static_cast<double>(number));
+  }
+  std::string operator()(double number) const {
+    return look == Look::kShare ? format_share(number) : format_count(number);
+  }
+};
+
+std::string text_of(const Column& column, size_t row, size_t columns) {
+  return std::visit(ToText{column.look, columns}, column.cell(row));
+}
+
+struct Slot {
+  const Column* column;
+  size_t width;
+};
+
+// Columns with nothing in them are left out.
+std::vector<Slot> measure(const Table& table) {
+  std::vector<Slot> slots;
+  for (const Column& column : table.shown) {
+    size_t width = 0;
+    for (size_t row = 0; row < table.rows; ++row) {
+      width = std::max(width, width_of(text_of(column, row, kWidestColumn)));
+    }
+    if (width > 0) slots.push_back({&column, std::max(width, column.name.size())});
+  }
+  return slots;
+}
+
+// Narrows the widest columns of one look until the table fits or none is wider than `least`.
+void narrow(std::vector<Slot>& slots, size_t available, Look look, size_t least) {
+  size_t total = kGapColumns * (slots.size() - 1);
+  for (const Slot& slot : slots) total += slot.width;
+  const auto spare = [&](const Slot& slot) { return slot.column->look == look ? slot.width : 0; };
+  for (; total > available; --total) {
+    const auto widest = std::ranges::max_element(slots, {}, spare);
+    if (spare(*widest) <= least) return;
+    --widest->width;
+  }
+}
+
+std::string lay_out(const std::vector<Slot>& slots, const auto& text_in) {
+  std::string line;
+  for (const Slot& slot : slots) {
+    const std::string text = text_in(slot);
+    const std::string padding(slot.width - width_of(text), ' ');
+    line += is_number(slot.column->look) ? padding + text : text + padding;
+    line.append(kGapColumns, ' ');
+  }
+  return line.erase(line.find_last_not_of(' ') + 1);
+}
+
+}  // namespace
+
+Screen::Screen(std::ostream& out, const Terminal& terminal)
+    : out_(out),
+      width_(terminal.width > 0 ? std::max(terminal.width, 2 * kLabelColumns) : kUnlimited),
+      colour_(terminal.colour) {}
+
+void Screen::paragraph(std::string_view label, std::string_view text, Ink ink) {
+  for (const std::string& part : wrap(text, width_ - kLabelColumns)) {
+    line(label, part, ink);
+    label = {};
+  }
+}
+
+void Screen::line(std::string_view label, std::string_view text, Ink ink) {
+  paint(fmt::format("{:{}}", label, kLabelColumns), ink);
+  out_ << printable(text) << '\n';
+}
+
+void Screen::table(const Table& table) {
+  std::vector<Slot> slots = measure(table);
+  if (slots.empty()) return;
+  narrow(slots, width_, Look::kText, 12);
+  narrow(slots, width_, Look::kPhrase, 12);
+  narrow(slots, width_, Look::kText, 4);
+
+  paint(lay_out(slots, [](const Slot& slot) { return printable(slot.column->name, slot.width); }),
+        Ink::kFaint);
+  out_ << '\n';
+  for (size_t row = 0; row < table.rows && out_; ++row) {
+    out_ << lay_out(slots, [row](const Slot& slot) {
+      return text_of(*slot.column, row, slot.width);
+    }) << '\n';
+  }
+}
+
+void Screen::paint(std::string_view text, Ink ink) {
+  if (colour_) {
+    out_ << fmt::format("\x1b[{}m{}\x1b[0m", static_cast<int>(ink), text);
+  } else {
+    out_ << text;
+  }
+}
+
+}  // namespace pcsample

@@ -1,0 +1,47 @@
+// The table that text, CSV and JSON are all written from. Cells are made as they are written, so
+// a long table takes no memory.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <functional>
+#include <nlohmann/json_fwd.hpp>
+#include <ostream>
+#include <string>
+#include <string_view>
+#include <variant>
+#include <vector>
+
+namespace pcsample {
+
+// No value, raw text, or a number.
+using Cell = std::variant<std::monostate, std::string, uint64_t, double>;
+
+struct Column {
+  // How the column is laid out as text.
+  enum class Look : uint8_t {
+    kText,    // cut when the table is too wide
+    kPhrase,  // text of our own, cut only as a last resort
+    kCount,
+    kShare,
+    kOffset,
+  };
+
+  std::string_view name;
+  Look look = Look::kText;
+  std::function<Cell(size_t row)> cell;
+};
+
+struct Table {
+  size_t rows = 0;
+  std::vector<Column> fields;  // for programs: CSV and JSON
+  std::vector<Column> shown;   // for people: text
+  size_t omitted = 0;          // rows past the last one that were not asked for
+};
+
+void write_csv(std::ostream& out, const Table& table);
+
+// One object: the members of `head`, which must have some, then the table as "rows".
+void write_json(std::ostream& out, const nlohmann::ordered_json& head, const Table& table);
+
+}  // namespace pcsample

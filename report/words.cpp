@@ -1,0 +1,60 @@
+#include "report/words.h"
+
+#include <fmt/format.h>
+
+#include <cmath>
+#include <set>
+
+#include "report/text.h"
+
+namespace pcsample {
+namespace {
+
+std::string describe_setups(const Profile& profile, const auto& describe) {
+  std::set<std::string> distinct;
+  for (const Context& context : profile.contexts) distinct.emplace(describe(context.setup));
+  return fmt::to_string(fmt::join(distinct, " and "));
+}
+
+}  // namespace
+
+std::string_view mode_name(Mode mode) { return mode == Mode::kWindows ? "windows" : "continuous"; }
+
+std::string describe_gpus(const Profile& profile) {
+  return describe_setups(profile, [](const Setup& setup) {
+    return fmt::format("{} (sm_{}, {} SMs)", setup.gpu_name, setup.architecture, setup.sm_count);
+  });
+}
+
+std::string describe_modes(const Profile& profile) {
+  return describe_setups(profile, [](const Setup& setup) { return mode_name(setup.mode); });
+}
+
+std::string describe_periods(const Profile& profile) {
+  return describe_setups(profile, [](const Setup& setup) {
+    return fmt::format("{} ({} cycles)", setup.period, format_count(std::exp2(setup.period)));
+  });
+}
+
+std::string place_path(const Code& code, const Place& place) {
+  if (place.file != kNone) return code.files[place.file].path;
+  return fmt::format("[{}]", place.routine.empty() ? "no line info" : place.routine);
+}
+
+std::string place_label(const Code& code, const Place& place) {
+  std::string path = place_path(code, place);
+  if (place.file == kNone) return path;
+  return fmt::format("{}:{}", path.substr(path.rfind('/') + 1), place.line);
+}
+
+StallReason main_stall(const Profile& profile, const Cost& cost) {
+  return describe_stall(profile.stalls[cost.top_stall().stall]);
+}
+
+std::string describe_cost(const Profile& profile, const Cost& cost) {
+  return fmt::format("{} of its samples are {}.",
+                     format_share(share(cost.top_stall().counts, cost.counts)),
+                     main_stall(profile, cost).words);
+}
+
+}  // namespace pcsample

@@ -1,0 +1,50 @@
+// The names and sentences that every format shares. They may hold users' text, still raw.
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "analysis/analysis.h"
+#include "analysis/stalls.h"
+
+namespace pcsample {
+
+inline constexpr std::string_view kShareMeaning =
+    "Shares are of SM time, so a kernel that uses few SMs is small here even if it runs long.";
+inline constexpr std::string_view kLedgerCaveat = "CUPTI's own per-launch cost is not included.";
+
+struct LedgerEntry {
+  std::string_view field;  // in JSON
+  std::string_view label;
+  int64_t Ledger::*time_ns;
+  bool holds_up = true;  // the program waited for it
+};
+
+inline constexpr auto kLedgerEntries = std::to_array<LedgerEntry>({
+    {"startup_ns", "start-up", &Ledger::startup_ns},
+    {"modules_ns", "modules", &Ledger::modules_ns},
+    {"windows_ns", "windows", &Ledger::windows_ns},
+    {"shutdown_ns", "shutdown", &Ledger::shutdown_ns},
+    {"helper_cpu_ns", "helper thread", &Ledger::helper_cpu_ns, false},
+});
+
+std::string_view mode_name(Mode mode);
+
+// The distinct values over a profile's contexts, joined; empty if it has none.
+std::string describe_gpus(const Profile& profile);     // NVIDIA H100 (sm_90, 132 SMs)
+std::string describe_modes(const Profile& profile);    // continuous
+std::string describe_periods(const Profile& profile);  // 10 (1,024 cycles)
+
+// The file's whole path, or the bracketed name of code with no line.
+std::string place_path(const Code& code, const Place& place);
+// "scale.cu:12", or that bracketed name.
+std::string place_label(const Code& code, const Place& place);
+
+StallReason main_stall(const Profile& profile, const Cost& cost);
+// "93.0% of its samples are waiting for global memory."
+std::string describe_cost(const Profile& profile, const Cost& cost);
+
+}  // namespace pcsample
