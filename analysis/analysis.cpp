@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 #include <map>
+#include <span>
 #include <tuple>
 
 namespace pcsample {
@@ -112,17 +113,16 @@ std::vector<Place> places_through(const Code& code, const Instruction& instructi
   return places;
 }
 
-std::vector<LineRow> inclusive_lines(const Code& code,
-                                     std::span<const InstructionRow* const> rows) {
+std::vector<LineRow> inclusive_lines(const Code& code, const Rows<InstructionRow>& rows) {
   std::map<Place, Cost> costs;
-  for (const InstructionRow* row : rows) {
-    const Instruction& instruction = instruction_at(code.functions[row->kernel], row->offset);
-    for (const Place& place : places_through(code, instruction)) costs[place].add(row->cost);
+  for (const InstructionRow& row : rows) {
+    const Instruction& instruction = instruction_at(code.functions[row.kernel], row.offset);
+    for (const Place& place : places_through(code, instruction)) costs[place].add(row.cost);
   }
   std::vector<LineRow> lines;
   for (auto& [place, cost] : costs) {
     cost.rank_stalls();
-    lines.push_back({rows.front()->kernel, place, std::move(cost)});
+    lines.push_back({rows.front().get().kernel, place, std::move(cost)});
   }
   return lines;
 }

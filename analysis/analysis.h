@@ -2,7 +2,7 @@
 #pragma once
 
 #include <cstdint>
-#include <span>
+#include <functional>
 #include <string_view>
 #include <vector>
 
@@ -45,6 +45,10 @@ struct InstructionRow {
   Cost cost;
 };
 
+// Some of a ranking's rows.
+template <typename Row>
+using Rows = std::vector<std::reference_wrapper<const Row>>;
+
 // Each ranking adds up to `total`. Rows are costliest first, and ties are in the order of the code.
 struct Analysis {
   const Profile& profile;
@@ -72,6 +76,6 @@ std::vector<Place> places_through(const Code& code, const Instruction& instructi
 
 // The cost of each line together with the code inlined at it, for instructions of one kernel.
 // Rows are in source order and overlap, so they add up to more than the kernel.
-std::vector<LineRow> inclusive_lines(const Code& code, std::span<const InstructionRow* const> rows);
+std::vector<LineRow> inclusive_lines(const Code& code, const Rows<InstructionRow>& rows);
 
 }  // namespace pcsample

@@ -31,26 +31,45 @@ std::string explain_source(SourceState state, std::string_view files) {
   return {};
 }
 
-void explain_functions(const Code& code, std::string Function::*problem, std::string_view lacking,
-                       std::vector<std::string>& messages) {
-  std::map<std::string_view, Names> by_reason;
-  for (const Function& function : code.functions) {
-    if (!(function.*problem).empty()) by_reason[function.*problem].push_back(function.short_name);
-  }
-  for (const auto& [reason, names] : by_reason) {
-    messages.push_back(fmt::format("No {} for {}: {}{}", lacking, first_of(names), reason,
-                                   reason.ends_with('.') ? "" : "."));
-  }
+// Something that a function can lack, and where it tells why.
+struct Lack {
+  std::string_view what;
+  std::string Function::*problem;
+};
+
+constexpr Lack kLines{"source lines", &Function::line_problem};
+constexpr Lack kSass{"SASS", &Function::sass_problem};
+
+std::string explain_lack(const Lack& lack, std::string_view functions, std::string_view reason) {
+  if (reason.empty()) return {};
+  return fmt::format("No {} for {}: {}{}", lack.what, functions, reason,
+                     reason.ends_with('.') ? "" : ".");
 }
 
 }  // namespace
 
 std::string source_gap(const SourceFile& file) { return explain_source(file.state, file.path); }
 
+std::string line_gap(const Function& function) {
+  return explain_lack(kLines, function.short_name, function.line_problem);
+}
+
+std::string sass_gap(const Function& function) {
+  return explain_lack(kSass, function.short_name, function.sass_problem);
+}
+
 std::vector<std::string> function_gaps(const Code& code) {
   std::vector<std::string> messages;
-  explain_functions(code, &Function::line_problem, "source lines", messages);
-  explain_functions(code, &Function::sass_problem, "SASS", messages);
+  for (const Lack& lack : {kLines, kSass}) {
+    std::map<std::string_view, Names> by_reason;
+    for (const Function& function : code.functions) {
+      const std::string& reason = function.*lack.problem;
+      if (!reason.empty()) by_reason[reason].push_back(function.short_name);
+    }
+    for (const auto& [reason, names] : by_reason) {
+      messages.push_back(explain_lack(lack, first_of(names), reason));
+    }
+  }
   return messages;
 }
 

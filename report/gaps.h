@@ -8,8 +8,10 @@
 
 namespace pcsample {
 
-// Why the text of a file is not shown; empty if it is.
+// Each is empty if nothing is missing.
 std::string source_gap(const SourceFile& file);
+std::string line_gap(const Function& function);
+std::string sass_gap(const Function& function);
 
 // One message for each distinct reason that functions lack lines or SASS.
 std::vector<std::string> function_gaps(const Code& code);

@@ -1,8 +1,41 @@
-#include "base/error.h"
+// The HTML report: one file that holds its styles, script and data, and may request nothing.
+#include "report/assets.h"
 #include "report/formats.h"
+#include "report/markup.h"
+#include "report/overview.h"
+#include "report/page_data.h"
+#include "report/sources.h"
+#include "report/text.h"
 
 namespace pcsample {
+namespace {
 
-void write_html_report(std::ostream&, const Analysis&) { throw Error("HTML is not built yet"); }
+// Styles may be inline because bars carry their widths, and a style can fetch nothing here.
+constexpr std::string_view kOpening = R"(<!doctype html>
+<html lang=en>
+<meta charset=utf-8>
+<meta http-equiv=Content-Security-Policy content="default-src 'none'; base-uri 'none'; form-action 'none'; style-src 'unsafe-inline'; script-src 'sha256-{}'">
+<meta name=viewport content="width=device-width, initial-scale=1">
+<title>{} · pcsample</title>
+<style>{}</style>
+<body>
+<header class=masthead><a class=brand href="#">pcsample</a><code>{}</code></header>
+{}
+<main id=overview>{}</main>
+<div id=app></div>
+)";
+
+}  // namespace
+
+void write_html_report(std::ostream& out, const Analysis& analysis) {
+  const std::string& command = analysis.profile.run.command;
+  Sources sources(analysis.profile.code);
+  out << markup(kOpening, kPageScriptSha256, printable(command, 60), Html{std::string(kPageStyle)},
+                printable(command, kLongestLine), loss_banner(analysis),
+                overview(analysis, sources))
+             .source;
+  write_page_data(out, analysis, sources);
+  out << "<script>" << kPageScript << "</script>\n</body>\n</html>\n";
+}
 
 }  // namespace pcsample

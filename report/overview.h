@@ -1,0 +1,15 @@
+// The page's first screen, as plain HTML that needs no script.
+#pragma once
+
+#include "analysis/analysis.h"
+#include "report/markup.h"
+#include "report/sources.h"
+
+namespace pcsample {
+
+// Stays above every view. Empty for a profile that lost nothing.
+Html loss_banner(const Analysis& analysis);
+
+Html overview(const Analysis& analysis, Sources& sources);
+
+}  // namespace pcsample

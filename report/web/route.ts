@@ -1,0 +1,50 @@
+// The view's state, kept in the URL fragment so that links, reloads and Back all work.
+import { useLayoutEffect, useState } from "preact/hooks";
+import { hasCode } from "./kernel";
+import type { Kernel, Row } from "./kernel";
+
+/** With no `kernel` the overview shows. A row is chosen by `offset`, or by `file` and `line`. */
+export type Route = Partial<Record<"kernel" | "file" | "line" | "offset" | "theme", string>>;
+
+/** Moving within a kernel replaces the history entry, so that Back leaves the kernel. */
+export type Navigate = (route: Route) => void;
+
+const current = (): Route => Object.fromEntries(new URLSearchParams(location.hash.slice(1)));
+
+export function useRoute(): [Route, Navigate] {
+  const [route, setRoute] = useState(current);
+  // The overview's links know no theme, so the last one chosen is carried over.
+  const follow = () =>
+    setRoute(({ theme }) => {
+      const next = { ...(theme && { theme }), ...current() };
+      history.replaceState(null, "", `#${new URLSearchParams(next)}`);
+      return next;
+    });
+  useLayoutEffect(() => {
+    addEventListener("hashchange", follow);
+    return () => removeEventListener("hashchange", follow);
+  }, []);
+
+  const navigate: Navigate = (next) => {
+    const step = next.kernel === route.kernel ? "replaceState" : "pushState";
+    history[step](null, "", `#${new URLSearchParams(next)}`);
+    follow();
+  };
+  return [route, navigate];
+}
+
+export function routeTo(kernel: Kernel, row: Row): Route {
+  const at =
+    row.kind === "line" ? { file: `${row.file}`, line: `${row.line}` } : { offset: `${row.offset}` };
+  return { kernel: `${kernel.id}`, ...at };
+}
+
+/** The hottest line, unless the route names a row that exists. */
+export function rowAt(kernel: Kernel, { offset, file, line }: Route): Row {
+  const sheet = kernel.sheets.find((candidate) => `${candidate.file}` === file);
+  return (
+    sheet?.rows.find((row) => hasCode(row) && `${row.line}` === line) ??
+    kernel.instructions.find((row) => `${row.offset}` === offset) ??
+    kernel.ranked.line[0]!
+  );
+}
