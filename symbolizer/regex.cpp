@@ -58,13 +58,15 @@ Items parse(std::string_view expression) {
   return items;
 }
 
-bool needs_second_pass(std::string_view item) {
+// Whether the first item of `items` makes the matcher start another scan, or cannot run in it.
+bool needs_second_pass(std::string_view items) {
   constexpr std::array kOpenings = {"(?=", "(?!",  "(?<=", "(?<!", "(?>", "(?(", "(?R",
                                     "(?&", "(?P>", "(?*",  "(*",   "\\g", "\\K"};
+  // As in `(?1)` and `(?-1)`.
   const bool calls_group =
-      item.starts_with("(?") && item.find_first_of("0123456789") <= 3 && item.ends_with(')');
-  return calls_group ||
-         std::ranges::any_of(kOpenings, [&](const char* start) { return item.starts_with(start); });
+      items.starts_with("(?") && items.find_first_not_of("+-0123456789", 2) == items.find(')', 3);
+  return calls_group || std::ranges::any_of(
+                            kOpenings, [&](const char* start) { return items.starts_with(start); });
 }
 
 // Where the `+` or `{N,}` of a repeated character or class starts, or npos.
@@ -86,7 +88,7 @@ std::string single_pass(std::string_view expression) {
   size_t copied = 0;
   for (const auto& [position, length] : parse(expression)) {
     const std::string_view item = expression.substr(position, length);
-    if (needs_second_pass(item)) {
+    if (needs_second_pass(expression.substr(position))) {
       refuse(expression,
              "look-around, atomic groups, conditions and recursion are not supported; "
              "to leave kernels out, use --exclude-kernels");

@@ -1,0 +1,37 @@
+set(fixtures ${CMAKE_CURRENT_SOURCE_DIR}/fixtures)
+
+# Compiles NAME.sm_N.cubin from fixtures/SOURCE for each architecture. With LINK, that file is
+# compiled too, and the two are joined by a device link.
+function(add_cubins name source)
+  cmake_parse_arguments(arg "" "LINK" "FLAGS;ARCHITECTURES" ${ARGN})
+  foreach(architecture IN LISTS arg_ARCHITECTURES)
+    set(cubin ${name}.sm_${architecture}.cubin)
+    set(inputs ${fixtures}/${source})
+    set(flags -cubin -arch=sm_${architecture} --extended-lambda ${arg_FLAGS})
+    if(arg_LINK)
+      list(APPEND inputs ${fixtures}/${arg_LINK})
+      list(APPEND flags -rdc=true -dlink)
+    endif()
+    add_custom_command(OUTPUT ${cubin}
+      COMMAND ${CUDAToolkit_NVCC_EXECUTABLE} ${flags} ${inputs} -o ${cubin}
+      DEPENDS ${inputs} ${fixtures}/helper.cuh VERBATIM)
+    list(APPEND cubins ${cubin})
+  endforeach()
+  set(cubins ${cubins} PARENT_SCOPE)
+endfunction()
+
+set(cubins)
+add_cubins(lineinfo planted.cu FLAGS -lineinfo ARCHITECTURES 75 80 90 100 120)
+add_cubins(plain planted.cu ARCHITECTURES 90)
+add_cubins(debug planted.cu FLAGS -G ARCHITECTURES 80 120)
+add_cubins(linked planted.cu LINK second_unit.cu FLAGS -lineinfo ARCHITECTURES 80 90 120)
+add_cubins(linked_debug planted.cu LINK second_unit.cu FLAGS -G ARCHITECTURES 90)
+add_cubins(library library.cu FLAGS -lineinfo ARCHITECTURES 80 120)
+add_custom_target(symbolizer_cubins DEPENDS ${cubins})
+
+pcsample_test(names_test SOURCES names_test.cpp LIBRARIES pcsample_names)
+
+pcsample_test(symbolizer_test SOURCES failures_test.cpp lines_test.cpp LIBRARIES pcsample_symbolizer)
+add_dependencies(symbolizer_test symbolizer_cubins)
+target_compile_definitions(symbolizer_test PRIVATE
+  FIXTURE_DIR="${fixtures}" CUBIN_DIR="${CMAKE_CURRENT_BINARY_DIR}")

@@ -1,0 +1,274 @@
+// What the symbolizer does when a cubin, a source file or nvdisasm is not as it should be.
+#include <sys/stat.h>
+
+#include <array>
+#include <cstdlib>
+#include <optional>
+#include <random>
+
+#include "symbolizer/cubin.h"
+#include "symbolizer/nvdisasm.h"
+#include "symbolizer/sources.h"
+#include "symbolizer/stacks.h"
+#include "symbolizer/subprocess.h"
+#include "tests/symbolizer/cubins.h"
+#include "tests/symbolizer/fails_with.h"
+
+namespace pcsample {
+namespace {
+
+namespace fs = std::filesystem;
+using testing::Each;
+using testing::Field;
+using testing::HasSubstr;
+using testing::IsEmpty;
+using testing::Not;
+
+class ScopedVariable {
+ public:
+  ScopedVariable(const char* name, const std::string& value) : name_(name) {
+    if (const char* old = std::getenv(name)) old_ = old;
+    setenv(name, value.c_str(), 1);
+  }
+  ~ScopedVariable() { old_ ? setenv(name_, old_->c_str(), 1) : unsetenv(name_); }
+
+ private:
+  const char* name_;
+  std::optional<std::string> old_;
+};
+
+fs::path write_script(const fs::path& path, const std::string& body) {
+  fs::create_directories(path.parent_path());
+  write_file(path, "#!/bin/sh\n" + body + "\n");
+  fs::permissions(path, fs::perms::owner_all);
+  return path;
+}
+
+class BadNvdisasm : public testing::Test {
+ protected:
+  // Checks that only the SASS is lost, and returns the reason given.
+  static std::string problem_with(const fs::path& tool) {
+    const Code sound = symbolize_fixture("lineinfo.sm_90", {"calls"});
+    const ScopedVariable chosen("PCSAMPLE_NVDISASM", tool);
+    const ScopedVariable timeout("PCSAMPLE_NVDISASM_TIMEOUT",
+                                 tool.stem() == "slow" ? "0.2" : "300");
+    const Code code = symbolize_fixture("lineinfo.sm_90", {"calls"});
+    EXPECT_EQ(stacks_of(code, code.functions[0]), stacks_of(sound, sound.functions[0]));
+    EXPECT_THAT(code.functions[0].instructions, Each(Field(&Instruction::sass, IsEmpty())));
+    return code.functions[0].sass_problem;
+  }
+
+  std::string problem_with_script(const std::string& body, const char* name = "nv disasm") {
+    return problem_with(write_script(folder_.path() / name, body));
+  }
+
+  TempDir folder_;
+};
+
+TEST_F(BadNvdisasm, Absent) {
+  EXPECT_THAT(problem_with(folder_.path() / "none"), HasSubstr("nvdisasm was not found"));
+}
+
+TEST_F(BadNvdisasm, Failing) {
+  EXPECT_THAT(problem_with_script("echo 'fatal: too new' >&2; exit 3"),
+              HasSubstr("exited with status 3: fatal: too new"));
+  EXPECT_THAT(problem_with_script("kill -KILL $$"), HasSubstr("killed by signal 9"));
+}
+
+TEST_F(BadNvdisasm, Hanging) {
+  EXPECT_THAT(problem_with_script("sleep 1000", "slow"), HasSubstr("did not finish in 0.2 s"));
+  EXPECT_THAT(problem_with_script("exec >&- 2>&-; sleep 1000", "slow"),
+              HasSubstr("did not finish"));
+}
+
+TEST_F(BadNvdisasm, Nonsense) {
+  EXPECT_THAT(problem_with_script("cat \"$4\""), HasSubstr("not understood"));
+  EXPECT_THAT(problem_with_script(find_nvdisasm().string() + " \"$@\" | grep -v '/.0020./'"),
+              HasSubstr("not understood"));
+  EXPECT_THAT(problem_with_script("yes"), HasSubstr("printed more than"));
+}
+
+TEST(Nvdisasm, IsLookedForInOrder) {
+  const TempDir folder;
+  const fs::path bin = folder.path() / "venv/bin";
+  write_script(bin / "python3", "");
+  const fs::path triton =
+      write_script(bin / "../lib/python3.12/site-packages/triton/backends/nvidia/bin/nvdisasm", "");
+  const fs::path toolkit = write_script(folder.path() / "toolkit/bin/nvdisasm", "");
+  const ScopedVariable chosen("PCSAMPLE_NVDISASM", "");
+  const ScopedVariable home("CUDA_HOME", folder.path() / "toolkit");
+  const ScopedVariable path("PATH", ".:" + bin.string());
+
+  EXPECT_EQ(find_nvdisasm(), toolkit);
+  const std::vector<fs::path> candidates = nvdisasm_candidates();
+  EXPECT_THAT(candidates, testing::IsSupersetOf({bin / "nvdisasm", triton}));
+  EXPECT_THAT(candidates, Not(testing::Contains("./nvdisasm")));
+}
+
+TEST(Tool, LeadsItsOwnProcessGroup) {
+  EXPECT_EQ(
+      run_tool({"/bin/sh", "-c", "read -r pid _ _ _ group _ </proc/$$/stat; echo $((pid - group))"},
+               {std::chrono::minutes(5), 100}),
+      "0\n");
+}
+
+TEST(MissingLines, TheFlagToAddIsNamed) {
+  const Function function = symbolize_fixture("plain.sm_90", {"divide"}).functions[0];
+  EXPECT_THAT(function.line_problem, HasSubstr("-lineinfo"));
+  EXPECT_THAT(function.instructions, Each(Field(&Instruction::frame, kNone)));
+  EXPECT_THAT(function.instructions, testing::Contains(Field(&Instruction::sass, "EXIT")));
+}
+
+TEST(MissingLines, AnUnknownNameCostsOnlyItself) {
+  const Code code = symbolize_fixture("lineinfo.sm_90", {"unknown", "divide"});
+  EXPECT_THAT(code.functions[0].line_problem, HasSubstr("no code of this name"));
+  EXPECT_EQ(code.functions[1].line_problem + code.functions[1].sass_problem, "");
+}
+
+TEST(DamagedCubin, ForeignBytesAreRefusedOrReported) {
+  for (const std::string& image : {std::string(), std::string("text"), read_file("/bin/sh")}) {
+    EXPECT_THAT([&] { symbolize_image(image); }, fails_with("not a cubin"));
+    EXPECT_THAT(symbolize_image(image, {"k"}).functions[0].sass_problem, HasSubstr("not a cubin"));
+  }
+}
+
+TEST(DamagedCubin, ATruncatedOneIsRefused) {
+  const std::string image = read_file(cubin_path("lineinfo.sm_90"));
+  EXPECT_THAT([&] { symbolize_image(image.substr(0, image.size() / 2)); }, fails_with("damaged"));
+}
+
+TEST(DamagedCubin, ABadLineTableLeavesTheSass) {
+  std::string image = read_file(cubin_path("lineinfo.sm_90"));
+  const std::string header = read_cubin(image).debug.at(".debug_line").substr(0, 32);
+  image.replace(image.find(header), 4, "\xff\xff\xff\x7f");
+  const Function function = symbolize_image(image, {"divide"}).functions[0];
+  EXPECT_THAT(function.line_problem, HasSubstr("damaged"));
+  EXPECT_EQ(function.sass_problem, "");
+}
+
+constexpr std::array kMutatedCubins = {"lineinfo.sm_90", "linked.sm_80", "debug.sm_120"};
+
+// --gtest_shuffle with --gtest_repeat tries other seeds.
+std::mt19937 seeded() {
+  return std::mt19937(GTEST_FLAG_GET(shuffle) ? testing::UnitTest::GetInstance()->random_seed()
+                                              : 1);
+}
+
+void mutate(std::string& bytes, std::mt19937& random) {
+  for (size_t left = bytes.empty() ? 0 : 1 + random() % 8; left > 0; --left) {
+    const size_t position = random() % bytes.size();
+    bytes[position] = static_cast<char>(random());
+  }
+}
+
+void expect_sound_frames(const std::vector<Frame>& frames, size_t file_count) {
+  for (Index i = 0; i < frames.size(); ++i) {
+    ASSERT_LT(frames[i].file, file_count);
+    ASSERT_TRUE(frames[i].caller == kNone || frames[i].caller < i);
+  }
+}
+
+TEST(DamagedCubin, MutationsAnywhereLeaveSoundIndexes) {
+  const ScopedVariable no_sass("PCSAMPLE_NVDISASM", "/");
+  std::mt19937 random = seeded();
+  for (const char* name : kMutatedCubins) {
+    const std::string original = read_file(cubin_path(name));
+    for (int round = 0; round < 400; ++round) {
+      std::string image = original;
+      for (int i = 0; i <= round % 8; ++i) mutate(image, random);
+      const Code code = symbolize_image(image, {"calls", "divide"});
+      expect_sound_frames(code.frames, code.files.size());
+      for (const Function& function : code.functions) {
+        const std::vector<Stack> stacks = stacks_of(code, function);
+        ASSERT_EQ(std::ranges::all_of(stacks, &Stack::empty), !function.line_problem.empty());
+      }
+    }
+  }
+}
+
+TEST(DamagedCubin, MutatedDebugSectionsAreReadOrRefused) {
+  std::mt19937 random = seeded();
+  for (const char* name : kMutatedCubins) {
+    const Cubin original = read_cubin(read_file(cubin_path(name)));
+    size_t refused = 0;
+    for (size_t round = 0; round < 1000; ++round) {
+      Cubin cubin = original;
+      mutate(std::next(cubin.debug.begin(), static_cast<int>(round % 4))->second, random);
+      try {
+        Stacks stacks(cubin);
+        for (const CodeSection& section : cubin.code) stacks.locate(section);
+        expect_sound_frames(stacks.frames(), stacks.files().size());
+      } catch (const Error&) {
+        ++refused;
+      }
+    }
+    EXPECT_GT(refused, 0);
+  }
+}
+
+class Source : public testing::Test {
+ protected:
+  // Writes the file, dated `age_s` ago, and returns what a compiler would record.
+  CompiledFile compile(const std::string& text, int age_s = 100) {
+    write_file(path_, text);
+    fs::last_write_time(path_, fs::last_write_time(path_) - std::chrono::seconds(age_s));
+    struct stat status {};
+    stat(path_.c_str(), &status);
+    return {path_, text.size(), static_cast<uint64_t>(status.st_mtime)};
+  }
+
+  SourceFile add(const CompiledFile& file) {
+    const Index index = add_source(file, Sources::kRead, files_);
+    return files_.at(index);
+  }
+
+  TempDir folder_;
+  fs::path path_ = folder_.path() / "caf\xC3\xA9 kernel.cu";
+  std::vector<SourceFile> files_;
+};
+
+TEST_F(Source, IsStoredByteForByte) {
+  const std::string text = "\xEF\xBB\xBF\tcaf\xE9\r\n\x1b[2J" + std::string(1 << 20, 'x');
+  EXPECT_EQ(add(compile(text)).text, text);
+}
+
+TEST_F(Source, EditedTextIsNotStored) {
+  const CompiledFile compiled = compile("a + b");
+  for (const auto& [text, age_s] : {std::pair{"a - b", 0}, std::pair{"a + b + c", 100}}) {
+    compile(text, age_s);
+    EXPECT_EQ(add(compiled).state, SourceState::kChanged);
+    EXPECT_EQ(add(compiled).text, "");
+  }
+  EXPECT_EQ(files_.size(), 1);
+}
+
+TEST_F(Source, AnOlderBuildDoesNotShareTheNewText) {
+  const CompiledFile older = compile("a + b");
+  EXPECT_EQ(add(compile("a - b", 0)).text, "a - b");
+  EXPECT_EQ(add(older).state, SourceState::kChanged);
+}
+
+TEST_F(Source, ACopyOutlivesEditsAndDeletion) {
+  const CompiledFile compiled = compile("a + b");
+  add(compiled);
+  compile("a - b", 0);
+  EXPECT_EQ(add(compiled).text, "a + b");
+  fs::remove(path_);
+  EXPECT_EQ(add(compiled).text, "a + b");
+}
+
+TEST_F(Source, WithNoRecordedSizeOrTimeItIsTrusted) {
+  compile("a + b");
+  EXPECT_EQ(add({path_}).text, "a + b");
+}
+
+TEST_F(Source, OnlyRegularFilesWithinTheLimitAreRead) {
+  EXPECT_EQ(add({path_}).state, SourceState::kMissing);
+  EXPECT_EQ(add({folder_.path()}).state, SourceState::kMissing);
+  ASSERT_EQ(mkfifo((folder_.path() / "pipe").c_str(), 0600), 0);
+  EXPECT_EQ(add({folder_.path() / "pipe"}).state, SourceState::kMissing);
+  EXPECT_EQ(add(compile(std::string(kMaxSourceBytes + 1, ' '))).state, SourceState::kTooLarge);
+}
+
+}  // namespace
+}  // namespace pcsample
