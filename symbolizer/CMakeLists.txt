@@ -1,6 +1,7 @@
 # Linked into the injected sampler too, so it depends on little.
-add_library(pcsample_names STATIC allowlist.cpp kernel_lists.cpp names.cpp own_stack.cpp regex.cpp)
-target_link_libraries(pcsample_names PUBLIC pcsample_base PRIVATE dep::demangle dep::pcre2 Threads::Threads)
+add_library(pcsample_names STATIC
+  allowlist.cpp kernel_lists.cpp names.cpp own_stack.cpp regex.cpp short_names.cpp)
+target_link_libraries(pcsample_names PUBLIC pcsample_base PRIVATE dep::demangle dep::pcre2)
 
 add_library(pcsample_symbolizer STATIC
   cubin.cpp dwarf_file.cpp inlined_calls.cpp line_extensions.cpp line_table.cpp listing.cpp

@@ -1,14 +1,10 @@
 #include "symbolizer/names.h"
 
-#include <fmt/format.h>
 #include <llvm/Demangle/Demangle.h>
 
-#include <algorithm>
 #include <charconv>
 #include <cstdlib>
 #include <memory>
-#include <unordered_map>
-#include <unordered_set>
 
 #include "symbolizer/own_stack.h"
 
@@ -18,10 +14,6 @@ namespace {
 // LLVM's demangler recurses without a limit, at worst once for each byte of the name.
 constexpr size_t kStackBytesPerNameByte = 512;
 constexpr size_t kMaxDemangledBytes = size_t{2} << 20;
-
-constexpr size_t kMaxBareBytes = 80;
-constexpr size_t kMaxPartBytes = 48;
-constexpr std::string_view kGap = "...";
 
 std::string take(char* allocated) {
   const std::unique_ptr<char, decltype(&std::free)> text(allocated, &std::free);
@@ -80,81 +72,6 @@ void demangle(const std::string& mangled, NameForms& forms) {
   }
 }
 
-// `text`, with its middle left out if it is longer than `limit`.
-std::string clip(std::string_view text, size_t limit) {
-  if (text.size() <= limit) return std::string(text);
-  const size_t half = (limit - kGap.size()) / 2;
-  return fmt::format("{}{}{}", text.substr(0, half), kGap, text.substr(text.size() - half));
-}
-
-// Shortens `texts` that are too long to the stretch in which they differ, widened to whole words.
-// The bracket or `::` at each end stays.
-std::vector<std::string> excerpts(const std::vector<std::string_view>& texts) {
-  const std::string_view first = texts.front();
-  size_t head = first.size();
-  size_t tail = first.size();
-  for (const std::string_view text : texts) {
-    head = std::min<size_t>(head, std::ranges::mismatch(text, first).in1 - text.begin());
-    const auto last = std::mismatch(text.rbegin(), text.rend(), first.rbegin(), first.rend());
-    tail = std::min<size_t>(tail, last.first - text.rbegin());
-  }
-  constexpr std::string_view kSeparators = "<>(),: ";
-  std::vector<std::string> shortened;
-  for (const std::string_view text : texts) {
-    if (text.size() <= kMaxPartBytes) {
-      shortened.emplace_back(text);
-      continue;
-    }
-    const size_t open = text.find_first_of("<(") == 0 ? 1 : 0;
-    const size_t close = text.size() - (open == 1 ? 1 : 2);
-    const size_t word = text.substr(0, head).find_last_of(kSeparators) + 1;
-    const size_t begin = std::clamp(word, open, close);
-    const size_t end = std::clamp(
-        text.find_first_of(kSeparators, std::max(head, text.size() - tail)), begin, close);
-    shortened.push_back(fmt::format("{}{}{}{}{}", text.substr(0, open), begin > open ? kGap : "",
-                                    clip(text.substr(begin, end - begin), kMaxPartBytes),
-                                    end < close ? kGap : "", text.substr(close)));
-  }
-  return shortened;
-}
-
-// A short name in the making.
-struct Label {
-  std::string scope;
-  std::string bare;
-  std::string arguments;
-  std::string parameters;
-
-  std::string text() const { return scope + bare + arguments + parameters; }
-};
-
-// The positions of the labels that read the same, for each text that several have.
-std::vector<std::vector<size_t>> collisions(const std::vector<Label>& labels) {
-  std::unordered_map<std::string, std::vector<size_t>> by_text;
-  for (size_t i = 0; i < labels.size(); ++i) by_text[labels[i].text()].push_back(i);
-  std::vector<std::vector<size_t>> groups;
-  for (auto& [text, group] : by_text) {
-    if (group.size() > 1) groups.push_back(std::move(group));
-  }
-  return groups;
-}
-
-// Shows `detail(i)` as the `part` of those labels that it helps to tell apart.
-template <typename Detail>
-void refine(std::vector<Label>& labels, std::string Label::*part, Detail detail) {
-  for (const std::vector<size_t>& group : collisions(labels)) {
-    std::vector<std::string_view> details(group.size());
-    std::ranges::transform(group, details.begin(), detail);
-    if (std::ranges::adjacent_find(details, std::not_equal_to()) == details.end()) continue;
-    std::vector<std::string> shown = excerpts(details);
-    for (size_t i = 0; i < group.size(); ++i) labels[group[i]].*part = std::move(shown[i]);
-  }
-}
-
-std::string_view qualifier(const NameForms& forms) {
-  return std::string_view(forms.qualified).substr(0, forms.qualified.size() - forms.bare.size());
-}
-
 }  // namespace
 
 NameForms name_forms(std::string_view mangled) {
@@ -164,43 +81,6 @@ NameForms name_forms(std::string_view mangled) {
     run_with_stack(name.size() * kStackBytesPerNameByte, [&] { demangle(name, forms); });
   }
   return forms;
-}
-
-std::string brief_name(std::string_view mangled) {
-  const NameForms forms = name_forms(mangled);
-  std::string_view owner = qualifier(forms);
-  if (!forms.bare.starts_with("operator") || owner.empty()) return clip(forms.bare, kMaxBareBytes);
-  owner.remove_prefix(owner.substr(0, owner.size() - 2).rfind(':') + 1);
-  return clip(std::string(owner) + forms.bare, kMaxBareBytes);
-}
-
-std::vector<std::string> short_names(std::span<const std::string> mangled) {
-  std::vector<NameForms> forms;
-  std::vector<Label> labels;
-  for (const std::string& name : mangled) {
-    forms.push_back(name_forms(name));
-    labels.push_back({.bare = clip(forms.back().bare, kMaxBareBytes)});
-  }
-  refine(labels, &Label::scope, [&](size_t i) { return qualifier(forms[i]); });
-  refine(
-      labels, &Label::arguments, [&](size_t i) -> auto& { return forms[i].arguments; });
-  refine(
-      labels, &Label::scope, [&](size_t i) -> auto& { return forms[i].scope; });
-  refine(
-      labels, &Label::parameters, [&](size_t i) -> auto& { return forms[i].parameters; });
-
-  std::vector<std::string> names(labels.size());
-  std::ranges::transform(labels, names.begin(), &Label::text);
-  std::unordered_set<std::string> taken(names.begin(), names.end());
-  for (const std::vector<size_t>& group : collisions(labels)) {
-    size_t number = 0;
-    for (const size_t i : group) {
-      do {
-        names[i] = fmt::format("{}#{}", labels[i].text(), ++number);
-      } while (!taken.insert(names[i]).second);
-    }
-  }
-  return names;
 }
 
 }  // namespace pcsample

@@ -1,46 +1,69 @@
 #include "symbolizer/own_stack.h"
 
-#include <pthread.h>
+#include <sys/mman.h>
+#include <ucontext.h>
 
+#include <cerrno>
 #include <csignal>
-#include <future>
+#include <exception>
+#include <memory>
 
 #include "base/error.h"
 
 namespace pcsample {
 namespace {
 
-// The host program's thread-local variables are carved out of this too.
-constexpr size_t kBaseStackBytes = size_t{4} << 20;
+constexpr size_t kBaseStackBytes = size_t{1} << 20;
+// Whole pages on every host.
+constexpr size_t kGuardBytes = size_t{64} << 10;
 
-using Task = std::packaged_task<void()>;
+struct Task {
+  const std::function<void()>& work;
+  std::exception_ptr failure;
+};
 
-void* run_task(void* task) {
-  (*static_cast<Task*>(task))();
-  return nullptr;
+// makecontext passes on only integers.
+thread_local Task* starting_task = nullptr;
+
+void run_task() {
+  Task& task = *starting_task;
+  try {
+    task.work();
+  } catch (...) {
+    task.failure = std::current_exception();
+  }
 }
 
 }  // namespace
 
+// A thread would do too, but on a busy host each one waits milliseconds for a core.
 void run_with_stack(size_t stack_bytes, const std::function<void()>& work) {
-  Task task(std::cref(work));
-  pthread_attr_t attributes;
-  pthread_attr_init(&attributes);
-  pthread_attr_setstacksize(&attributes, kBaseStackBytes + stack_bytes);
+  const size_t size = kGuardBytes + kBaseStackBytes + stack_bytes;
+  void* memory = mmap(nullptr, size, PROT_READ | PROT_WRITE,
+                      MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE | MAP_STACK, -1, 0);
+  if (memory == MAP_FAILED) {
+    const int code = errno;
+    throw system_error("cannot allocate a stack to read a kernel's name", code);
+  }
+  const auto unmap = [size](void* start) { munmap(start, size); };
+  const std::unique_ptr<void, decltype(unmap)> stack(memory, unmap);
+  mprotect(memory, kGuardBytes, PROT_NONE);
 
-  // A new thread inherits its creator's signal mask.
-  sigset_t all;
-  sigset_t previous;
-  sigfillset(&all);
-  pthread_sigmask(SIG_SETMASK, &all, &previous);
-  pthread_t thread;
-  const int failure = pthread_create(&thread, &attributes, run_task, &task);
-  pthread_sigmask(SIG_SETMASK, &previous, nullptr);
-  pthread_attr_destroy(&attributes);
-  if (failure != 0) throw system_error("cannot start a thread to read kernel names", failure);
+  ucontext_t caller{};
+  ucontext_t callee{};
+  getcontext(&callee);
+  callee.uc_stack.ss_sp = memory;
+  callee.uc_stack.ss_size = size;
+  callee.uc_link = &caller;
+  // The program's handlers may expect to run on a stack that they know.
+  sigfillset(&callee.uc_sigmask);
+  makecontext(&callee, run_task, 0);
 
-  pthread_join(thread, nullptr);
-  task.get_future().get();
+  Task task{work};
+  starting_task = &task;
+  swapcontext(&caller, &callee);
+  starting_task = nullptr;
+  if (task.failure) std::rethrow_exception(task.failure);
 }
 
 }  // namespace pcsample

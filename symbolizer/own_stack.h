@@ -6,8 +6,8 @@
 
 namespace pcsample {
 
-// Runs `work` on a thread with `stack_bytes` more stack than ordinary code needs, waits for it, and
-// rethrows what it threw. The thread takes no signals. Throws Error if it cannot start.
+// Runs `work` on a new stack, `stack_bytes` larger than ordinary code needs, and rethrows what it
+// threw. Signals wait meanwhile. Throws Error if there is no memory for the stack.
 void run_with_stack(size_t stack_bytes, const std::function<void()>& work);
 
 }  // namespace pcsample

@@ -8,7 +8,6 @@
 #include <array>
 #include <map>
 #include <string>
-#include <vector>
 
 #include "base/error.h"
 #include "symbolizer/own_stack.h"
@@ -34,8 +33,11 @@ std::shared_ptr<pcre2_code> compile(std::string_view pattern, uint32_t options,
                                     std::string_view expression) {
   int error = 0;
   PCRE2_SIZE offset = 0;
-  pcre2_code* code = pcre2_compile(reinterpret_cast<PCRE2_SPTR>(pattern.data()), pattern.size(),
-                                   options | PCRE2_NEVER_UTF, &error, &offset, nullptr);
+  pcre2_code* code = nullptr;
+  run_with_stack(0, [&] {
+    code = pcre2_compile(reinterpret_cast<PCRE2_SPTR>(pattern.data()), pattern.size(),
+                         options | PCRE2_NEVER_UTF, &error, &offset, nullptr);
+  });
   if (code == nullptr) refuse(expression, describe(error));
   return {code, pcre2_code_free};
 }
@@ -104,22 +106,19 @@ std::string single_pass(std::string_view expression) {
 
 }  // namespace
 
-Regex::Regex(std::string_view expression) {
-  run_with_stack(0, [&] {
-    code_ = compile(single_pass(expression), PCRE2_ANCHORED | PCRE2_NO_AUTO_POSSESS, expression);
-  });
-}
+Regex::Regex(std::string_view expression)
+    : code_(compile(single_pass(expression), PCRE2_ANCHORED | PCRE2_NO_AUTO_POSSESS, expression)) {}
 
 bool Regex::found_in(std::string_view text) const {
   const std::unique_ptr<pcre2_match_data, decltype(&pcre2_match_data_free)> match(
       pcre2_match_data_create(1, nullptr), pcre2_match_data_free);
-  std::vector<int> workspace(kWorkspaceInts);
+  const auto workspace = std::make_unique_for_overwrite<int[]>(kWorkspaceInts);
   int result = 0;
   // The matcher keeps 30 KiB on the stack.
   run_with_stack(0, [&] {
-    result = pcre2_dfa_match(code_.get(), reinterpret_cast<PCRE2_SPTR>(text.data()), text.size(), 0,
-                             PCRE2_DFA_SHORTEST, match.get(), nullptr, workspace.data(),
-                             workspace.size());
+    result =
+        pcre2_dfa_match(code_.get(), reinterpret_cast<PCRE2_SPTR>(text.data()), text.size(), 0,
+                        PCRE2_DFA_SHORTEST, match.get(), nullptr, workspace.get(), kWorkspaceInts);
   });
   if (result < 0 && result != PCRE2_ERROR_NOMATCH) {
     throw Error("cannot match a kernel name against a regex: " + describe(result));

@@ -66,9 +66,11 @@ TEST(ShortNames, GrowOnlyAsNeeded) {
 
 TEST(ShortNames, LongArgumentsShowWhereTheyDiffer) {
   const std::string policy = identifier(std::string(60, 'p'));
-  EXPECT_THAT(short_names(Strings{"_Z1kI" + policy + "Li128E" + policy + "Evv",
-                                  "_Z1kI" + policy + "Li256E" + policy + "Evv"}),
-              ElementsAre("k<...128...>", "k<...256...>"));
+  const auto tile = [&](const std::string& rows, const std::string& columns) {
+    return "_Z1kI" + policy + "Li" + rows + "E" + policy + "Li" + columns + "EEvv";
+  };
+  EXPECT_THAT(short_names(Strings{tile("128", "32"), tile("128", "64"), tile("1", "32")}),
+              ElementsAre("k<...128...32...>", "k<...128...64...>", "k<...1...>"));
 }
 
 // Pairs of names of about `bytes` that differ in a closing `Left` or `Right`.

@@ -1,0 +1,146 @@
+// Picks short names that tell functions apart.
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <unordered_map>
+#include <unordered_set>
+
+#include "symbolizer/names.h"
+
+namespace pcsample {
+namespace {
+
+constexpr size_t kMaxBareBytes = 80;
+constexpr size_t kMaxWholePartBytes = 48;
+constexpr size_t kMaxWordBytes = 32;
+constexpr int kMaxWords = 6;
+constexpr std::string_view kGap = "...";
+
+// `text`, with its middle left out if it is longer than `limit`.
+std::string clip(std::string_view text, size_t limit) {
+  if (text.size() <= limit) return std::string(text);
+  const size_t half = (limit - kGap.size()) / 2;
+  return fmt::format("{}{}{}", text.substr(0, half), kGap, text.substr(text.size() - half));
+}
+
+// A part of a name, and the words of it that set it apart from the same part of other names.
+struct Excerpt {
+  std::string_view whole;
+  std::string words;
+
+  // The brackets, or the `::` that ends a scope, stay.
+  std::string text() const {
+    if (whole.size() <= kMaxWholePartBytes) return std::string(whole);
+    if (whole.ends_with("::")) return fmt::format("{}{}::", words, kGap);
+    return fmt::format("{}{}{}{}", whole.front(), words, kGap, whole.back());
+  }
+};
+
+// Adds to each of `group` the first word in which they differ, then goes on with those that agree.
+void pick_words(const std::vector<Excerpt*>& group, int words_left) {
+  const std::string_view first = group.front()->whole;
+  size_t common = std::string_view::npos;
+  for (const Excerpt* excerpt : group) {
+    if (excerpt->whole == first) continue;
+    common =
+        std::min<size_t>(common, std::ranges::mismatch(first, excerpt->whole).in1 - first.begin());
+  }
+  if (common == std::string_view::npos || words_left == 0) return;
+
+  constexpr std::string_view kSeparators = "<>(),: ";
+  const size_t begin = first.substr(0, common).find_last_of(kSeparators) + 1;
+  const bool only_punctuation_differs = std::ranges::all_of(group, [&](const Excerpt* excerpt) {
+    return excerpt->whole.find_first_of(kSeparators, common) == common;
+  });
+  std::unordered_map<std::string_view, std::vector<Excerpt*>> by_word;
+  for (Excerpt* excerpt : group) {
+    const size_t end =
+        only_punctuation_differs ? common + 1 : excerpt->whole.find_first_of(kSeparators, common);
+    const std::string_view word = excerpt->whole.substr(0, end).substr(begin);
+    excerpt->words += fmt::format("{}{}", kGap, clip(word, kMaxWordBytes));
+    by_word[word].push_back(excerpt);
+  }
+  for (const auto& [word, agreeing] : by_word) pick_words(agreeing, words_left - 1);
+}
+
+// A short name in the making.
+struct Label {
+  std::string scope;
+  std::string bare;
+  std::string arguments;
+  std::string parameters;
+
+  std::string text() const { return scope + bare + arguments + parameters; }
+};
+
+// The positions of the labels that read the same, for each text that several have.
+std::vector<std::vector<size_t>> collisions(const std::vector<Label>& labels) {
+  std::unordered_map<std::string, std::vector<size_t>> by_text;
+  for (size_t i = 0; i < labels.size(); ++i) by_text[labels[i].text()].push_back(i);
+  std::vector<std::vector<size_t>> groups;
+  for (auto& [text, group] : by_text) {
+    if (group.size() > 1) groups.push_back(std::move(group));
+  }
+  return groups;
+}
+
+// Shows `detail(i)` as the `part` of those labels that it helps to tell apart.
+template <typename Detail>
+void refine(std::vector<Label>& labels, std::string Label::*part, Detail detail) {
+  for (const std::vector<size_t>& group : collisions(labels)) {
+    std::vector<Excerpt> excerpts(group.size());
+    std::vector<Excerpt*> all(group.size());
+    for (size_t i = 0; i < group.size(); ++i) {
+      excerpts[i].whole = detail(group[i]);
+      all[i] = &excerpts[i];
+    }
+    pick_words(all, kMaxWords);
+    if (excerpts.front().words.empty()) continue;
+    for (size_t i = 0; i < group.size(); ++i) labels[group[i]].*part = excerpts[i].text();
+  }
+}
+
+std::string_view qualifier(const NameForms& forms) {
+  return std::string_view(forms.qualified).substr(0, forms.qualified.size() - forms.bare.size());
+}
+
+}  // namespace
+
+std::string brief_name(std::string_view mangled) {
+  const NameForms forms = name_forms(mangled);
+  std::string_view owner = qualifier(forms);
+  if (!forms.bare.starts_with("operator") || owner.empty()) return clip(forms.bare, kMaxBareBytes);
+  owner.remove_prefix(owner.substr(0, owner.size() - 2).rfind(':') + 1);
+  return clip(std::string(owner) + forms.bare, kMaxBareBytes);
+}
+
+std::vector<std::string> short_names(std::span<const std::string> mangled) {
+  std::vector<NameForms> forms;
+  std::vector<Label> labels;
+  for (const std::string& name : mangled) {
+    forms.push_back(name_forms(name));
+    labels.push_back({.bare = clip(forms.back().bare, kMaxBareBytes)});
+  }
+  refine(labels, &Label::scope, [&](size_t i) { return qualifier(forms[i]); });
+  refine(
+      labels, &Label::arguments, [&](size_t i) -> auto& { return forms[i].arguments; });
+  refine(
+      labels, &Label::scope, [&](size_t i) -> auto& { return forms[i].scope; });
+  refine(
+      labels, &Label::parameters, [&](size_t i) -> auto& { return forms[i].parameters; });
+
+  std::vector<std::string> names(labels.size());
+  std::ranges::transform(labels, names.begin(), &Label::text);
+  std::unordered_set<std::string> taken(names.begin(), names.end());
+  for (const std::vector<size_t>& group : collisions(labels)) {
+    size_t number = 0;
+    for (const size_t i : group) {
+      do {
+        names[i] = fmt::format("{}#{}", labels[i].text(), ++number);
+      } while (!taken.insert(names[i]).second);
+    }
+  }
+  return names;
+}
+
+}  // namespace pcsample
