@@ -53,7 +53,7 @@ Table listing_table(const Code& code, const std::vector<Entry>& entries) {
   };
   // Of the innermost line, and empty for an instruction that has none.
   const auto line_column = [&](std::string_view name, auto value) {
-    return column(name, Look::kText, [&code, value](const Entry& entry) -> Cell {
+    return column(name, Look::kPlace, [&code, value](const Entry& entry) -> Cell {
       const Index frame = entry.instruction->frame;
       if (frame == kNone) return {};
       return value(Place{code.frames[frame].file, code.frames[frame].line});

@@ -12,10 +12,11 @@ namespace pcsample {
 namespace {
 
 std::string gzip(std::string_view bytes) {
+  constexpr int kLevel = 4;  // higher levels are much slower on columns of numbers
   constexpr int kGzipHeader = 16;
   z_stream stream{};
-  int status = deflateInit2(&stream, Z_DEFAULT_COMPRESSION, Z_DEFLATED, MAX_WBITS + kGzipHeader,
-                            MAX_MEM_LEVEL, Z_DEFAULT_STRATEGY);
+  int status = deflateInit2(&stream, kLevel, Z_DEFLATED, MAX_WBITS + kGzipHeader, MAX_MEM_LEVEL,
+                            Z_DEFAULT_STRATEGY);
   std::string packed(deflateBound(&stream, bytes.size()), '\0');
   stream.next_in = reinterpret_cast<const Bytef*>(bytes.data());
   stream.avail_in = static_cast<uInt>(bytes.size());

@@ -70,7 +70,7 @@ struct PlaceColumns {
                const Place at = place(row);
                return at.file == kNone ? Cell{} : Cell{uint64_t{at.line}};
              }},
-        label{"line", Look::kText,
+        label{"line", Look::kPlace,
               [&code, place](size_t row) { return place_label(code, place(row)); }},
         source{"source", Look::kText, [sources = Sources(code), place](size_t row) mutable {
                  const Place at = place(row);

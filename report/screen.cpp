@@ -16,14 +16,23 @@ constexpr size_t kGapColumns = 2;
 // Even with no limit on width, one long cell must not push every row apart.
 constexpr size_t kWidestColumn = 160;
 
-bool is_number(Look look) { return look != Look::kText && look != Look::kPhrase; }
+constexpr size_t kLongestParagraph = 2000;
+
+bool is_users_text(Look look) { return look == Look::kText || look == Look::kPlace; }
+bool is_phrase(Look look) { return look == Look::kPhrase; }
+bool is_number(Look look) { return !is_users_text(look) && !is_phrase(look); }
 
 struct ToText {
   Look look;
   size_t columns;
 
   std::string operator()(std::monostate) const { return {}; }
-  std::string operator()(const std::string& bytes) const { return printable(bytes, columns); }
+  std::string operator()(const std::string& bytes) const {
+    const size_t colon = look == Look::kPlace ? bytes.rfind(':') : std::string::npos;
+    const std::string line = colon == std::string::npos ? "" : printable(bytes.substr(colon));
+    if (line.empty() || width_of(line) >= columns) return printable(bytes, columns);
+    return printable(bytes.substr(0, colon), columns - width_of(line)) + line;
+  }
   std::string operator()(uint64_t number) const {
     return look == Look::kOffset ? fmt::format("{:#06x}", number)
                                  : format_count(static_cast<double>(number));
@@ -55,11 +64,11 @@ std::vector<Slot> measure(const Table& table) {
   return slots;
 }
 
-// Narrows the widest columns of one look until the table fits or none is wider than `least`.
-void narrow(std::vector<Slot>& slots, size_t available, Look look, size_t least) {
+// Narrows the widest columns of one kind until the table fits or none is wider than `least`.
+void narrow(std::vector<Slot>& slots, size_t available, bool (*is_kind)(Look), size_t least) {
   size_t total = kGapColumns * (slots.size() - 1);
   for (const Slot& slot : slots) total += slot.width;
-  const auto spare = [&](const Slot& slot) { return slot.column->look == look ? slot.width : 0; };
+  const auto spare = [&](const Slot& slot) { return is_kind(slot.column->look) ? slot.width : 0; };
   for (; total > available; --total) {
     const auto widest = std::ranges::max_element(slots, {}, spare);
     if (spare(*widest) <= least) return;
@@ -86,7 +95,7 @@ Screen::Screen(std::ostream& out, const Terminal& terminal)
       colour_(terminal.colour) {}
 
 void Screen::paragraph(std::string_view label, std::string_view text, Ink ink) {
-  for (const std::string& part : wrap(text, width_ - kLabelColumns)) {
+  for (const std::string& part : wrap(printable(text, kLongestParagraph), width_ - kLabelColumns)) {
     line(label, part, ink);
     label = {};
   }
@@ -100,9 +109,9 @@ void Screen::line(std::string_view label, std::string_view text, Ink ink) {
 void Screen::table(const Table& table) {
   std::vector<Slot> slots = measure(table);
   if (slots.empty()) return;
-  narrow(slots, width_, Look::kText, 12);
-  narrow(slots, width_, Look::kPhrase, 12);
-  narrow(slots, width_, Look::kText, 4);
+  narrow(slots, width_, is_users_text, 12);
+  narrow(slots, width_, is_phrase, 12);
+  narrow(slots, width_, is_users_text, 4);
 
   paint(lay_out(slots, [](const Slot& slot) { return printable(slot.column->name, slot.width); }),
         Ink::kFaint);

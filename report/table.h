@@ -21,6 +21,7 @@ struct Column {
   // How the column is laid out as text.
   enum class Look : uint8_t {
     kText,    // cut when the table is too wide
+    kPlace,   // the same, but keeps its line number
     kPhrase,  // text of our own, cut only as a last resort
     kCount,
     kShare,

@@ -15,6 +15,7 @@ namespace {
 
 using Level = Notice::Level;
 
+constexpr size_t kRoomyColumns = 120;
 constexpr size_t kSummaryRows = 5;
 constexpr size_t kSummaryNotices = 3;  // of each level
 
@@ -86,8 +87,10 @@ void write_summary(std::ostream& out, const Analysis& analysis, const Outputs& o
   screen.table(ranking_table(analysis, By::kKernel, kSummaryRows));
   screen.blank();
   Table lines = ranking_table(analysis, By::kLine, kSummaryRows);
-  // The kernels are named just above, and the source needs the room.
-  std::erase_if(lines.shown, [](const Column& column) { return column.name == "kernel"; });
+  if (terminal.width > 0 && terminal.width < kRoomyColumns) {
+    // The kernels are named just above, and the source needs the room.
+    std::erase_if(lines.shown, [](const Column& column) { return column.name == "kernel"; });
+  }
   screen.table(lines);
   screen.blank();
   show_hottest_line(screen, analysis);

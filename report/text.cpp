@@ -59,6 +59,9 @@ Character decode(std::string_view text) {
 }  // namespace
 
 std::string printable(std::string_view bytes, size_t columns) {
+  const auto plain = [](char byte) { return byte >= ' ' && byte <= '~'; };
+  if (bytes.size() <= columns && std::ranges::all_of(bytes, plain)) return std::string(bytes);
+
   std::string text;
   size_t used = 0;
   size_t cut = 0;  // the length of `text` that leaves a column for the ellipsis

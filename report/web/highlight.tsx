@@ -8,7 +8,7 @@ import "prismjs/components/prism-cpp";
 import "prismjs/components/prism-python";
 
 export const SASS: Grammar = {
-  opcode: { pattern: /^(\s*(?:@\S+\s+)?)[A-Z]\w*/, lookbehind: true },
+  opcode: { pattern: /^(\s*(?:@\S+\s+)?)[A-Z]\w*/, lookbehind: true, greedy: true },
   keyword: /@!?U?P\w+/,
   number: /\b(?:0x[\da-f]+|\d+(?:\.\d+)?(?:e[+-]?\d+)?)\b/,
 };

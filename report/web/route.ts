@@ -1,5 +1,5 @@
 // The view's state, kept in the URL fragment so that links, reloads and Back all work.
-import { useLayoutEffect, useState } from "preact/hooks";
+import { useLayoutEffect, useRef, useState } from "preact/hooks";
 import { hasCode } from "./kernel";
 import type { Kernel, Row } from "./kernel";
 
@@ -13,23 +13,22 @@ const current = (): Route => Object.fromEntries(new URLSearchParams(location.has
 
 export function useRoute(): [Route, Navigate] {
   const [route, setRoute] = useState(current);
-  // The overview's links know no theme, so the last one chosen is carried over.
-  const follow = () =>
-    setRoute(({ theme }) => {
-      const next = { ...(theme && { theme }), ...current() };
-      history.replaceState(null, "", `#${new URLSearchParams(next)}`);
-      return next;
-    });
+  const theme = useRef(route.theme);
+  const enter = (step: "pushState" | "replaceState", wanted: Route) => {
+    // Links know no theme, so the last one chosen is carried over.
+    theme.current = wanted.theme ?? theme.current;
+    const next = theme.current ? { ...wanted, theme: theme.current } : wanted;
+    history[step](null, "", `#${new URLSearchParams(next)}`);
+    setRoute(next);
+  };
   useLayoutEffect(() => {
+    const follow = () => enter("replaceState", current());
     addEventListener("hashchange", follow);
     return () => removeEventListener("hashchange", follow);
   }, []);
 
-  const navigate: Navigate = (next) => {
-    const step = next.kernel === route.kernel ? "replaceState" : "pushState";
-    history[step](null, "", `#${new URLSearchParams(next)}`);
-    follow();
-  };
+  const navigate: Navigate = (next) =>
+    enter(next.kernel === route.kernel ? "replaceState" : "pushState", next);
   return [route, navigate];
 }
 
