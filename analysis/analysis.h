@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <functional>
 #include <string_view>
+#include <tuple>
 #include <vector>
 
 #include "analysis/cost.h"
@@ -18,7 +19,10 @@ struct Place {
   uint32_t line = 0;
   std::string_view routine;  // for code with no line: the callee or compiler helper, if any
 
-  auto operator<=>(const Place&) const = default;
+  bool operator==(const Place&) const = default;
+  bool operator<(const Place& other) const {
+    return std::tie(file, line, routine) < std::tie(other.file, other.line, other.routine);
+  }
 };
 
 // In every row, `kernel` is a position in Code::functions.

@@ -75,7 +75,7 @@ Html kernel_list(const Analysis& analysis, std::span<const KernelRow> rows) {
   for (const KernelRow& row : rows) {
     entries += entry(
         analysis, row.cost, markup("kernel={}", row.kernel),
-        markup("<p class=title><code>{}</code><span>{}</span></p>{}",
+        markup("<p class=title><code title='{0}'>{0}</code><span>{1}</span></p>{2}",
                profile.code.functions[row.kernel].short_name, main_stall(profile, row.cost).words,
                stall_bar(profile, row.cost, analysis.kernels.front().cost)));
   }

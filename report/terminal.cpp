@@ -87,7 +87,8 @@ void write_summary(std::ostream& out, const Analysis& analysis, const Outputs& o
   screen.table(ranking_table(analysis, By::kKernel, kSummaryRows));
   screen.blank();
   Table lines = ranking_table(analysis, By::kLine, kSummaryRows);
-  if (terminal.width > 0 && terminal.width < kRoomyColumns) {
+  const bool narrow = terminal.width > 0 && terminal.width < kRoomyColumns;
+  if (narrow && analysis.lines.front().place.file != kNone) {
     // The kernels are named just above, and the source needs the room.
     std::erase_if(lines.shown, [](const Column& column) { return column.name == "kernel"; });
   }

@@ -44,10 +44,10 @@ export function KernelView({ profile, kernel, route, navigate }: Props) {
   const select = useCallback((row: Row) => navigate(routeTo(kernel, row)), [kernel]);
   const [pointed, hover] = useState<Row | undefined>(undefined);
   const linked = useMemo(() => new Set<Row>(selected.links), [selected]);
-  const hovered = useMemo(
-    () => new Set(pointed && hasCode(pointed) ? [pointed, ...pointed.links] : []),
-    [pointed],
-  );
+  const hovered = useMemo(() => {
+    const idle = !pointed || pointed === selected || !hasCode(pointed);
+    return new Set(idle ? [] : [pointed, ...pointed.links]);
+  }, [pointed, selected]);
   const linking = { selected, linked, hovered, select, hover };
 
   const step = (rows: Row[], by: number) => {

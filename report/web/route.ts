@@ -1,6 +1,7 @@
 // The view's state, kept in the URL fragment so that links, reloads and Back all work.
 import { useLayoutEffect, useRef, useState } from "preact/hooks";
-import { hasCode } from "./kernel";
+import { NO_FILE } from "./data";
+import { hasCode, pairOf } from "./kernel";
 import type { Kernel, Row } from "./kernel";
 
 /** With no `kernel` the overview shows. A row is chosen by `offset`, or by `file` and `line`. */
@@ -38,12 +39,13 @@ export function routeTo(kernel: Kernel, row: Row): Route {
   return { kernel: `${kernel.id}`, ...at };
 }
 
-/** The hottest line, unless the route names a row that exists. */
+/** The row that the route names; failing that the hottest line, or instruction if it has none. */
 export function rowAt(kernel: Kernel, { offset, file, line }: Route): Row {
   const sheet = kernel.sheets.find((candidate) => `${candidate.file}` === file);
+  const hottestLine = kernel.ranked.line[0]!;
   return (
     sheet?.rows.find((row) => hasCode(row) && `${row.line}` === line) ??
     kernel.instructions.find((row) => `${row.offset}` === offset) ??
-    kernel.ranked.line[0]!
+    (hottestLine.file === NO_FILE ? pairOf(hottestLine).instruction : hottestLine)
   );
 }
