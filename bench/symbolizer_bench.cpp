@@ -1,10 +1,10 @@
-// Times each stage of the symbolizer on the cubins given: symbolizer_bench [FLAGS] CUBIN...
+// Times each stage of the symbolizer on one cubin: symbolizer_bench [FLAGS] CUBIN
 #include <benchmark/benchmark.h>
 
 #include <algorithm>
-#include <array>
 #include <cstdio>
 #include <filesystem>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -21,8 +21,7 @@ namespace pcsample {
 namespace {
 
 struct Input {
-  explicit Input(const std::filesystem::path& path)
-      : name(path.filename()), image(read_file(path)) {
+  explicit Input(const std::filesystem::path& path) : image(read_file(path)) {
     for (const CodeSection& section : read_cubin(image).code) {
       functions.push_back(section.name);
       symbols.push_back(section.symbol);
@@ -30,7 +29,6 @@ struct Input {
     listing = run_nvdisasm(image, symbols);
   }
 
-  std::string name;
   std::string image;
   std::vector<std::string> functions;
   std::vector<uint32_t> symbols;
@@ -69,47 +67,37 @@ size_t all_functions(const Input& input) {
   return symbolize_first(input, static_cast<int>(input.functions.size()));
 }
 
-struct Stage {
-  const char* name;
-  size_t (*work)(const Input&);
-};
-
-constexpr std::array<Stage, 7> kStages = {{{"lines", lines},
-                                           {"nvdisasm", nvdisasm},
-                                           {"listing", listing},
-                                           {"names", names},
-                                           {"allowlist", allowlist},
-                                           {"one_function", one_function},
-                                           {"all_functions", all_functions}}};
+std::optional<Input> given;
 
 // A stage is linear if it does as many bytes a second on a large cubin as on a small one.
-void measure(benchmark::State& state, Stage stage, const Input* input) {
-  while (state.KeepRunning()) benchmark::DoNotOptimize(stage.work(*input));
-  state.SetBytesProcessed(state.iterations() * std::ssize(input->image));
+void stage(benchmark::State& state, size_t (*work)(const Input&)) {
+  while (state.KeepRunning()) benchmark::DoNotOptimize(work(*given));
+  state.SetBytesProcessed(state.iterations() * std::ssize(given->image));
 }
 
-void run(const std::vector<Input>& inputs) {
-  for (const Stage& stage : kStages) {
-    for (const Input& input : inputs) {
-      const std::string name = stage.name + ("/" + input.name);
-      benchmark::RegisterBenchmark(name.c_str(), measure, stage, &input)
-          ->UseRealTime()
-          ->Unit(benchmark::kMillisecond);
-    }
-  }
-  benchmark::RunSpecifiedBenchmarks();
+void wall_time(benchmark::internal::Benchmark* benchmark) {
+  benchmark->UseRealTime()->Unit(benchmark::kMillisecond);
 }
+
+BENCHMARK_CAPTURE(stage, lines, lines)->Apply(wall_time);
+BENCHMARK_CAPTURE(stage, nvdisasm, nvdisasm)->Apply(wall_time);
+BENCHMARK_CAPTURE(stage, listing, listing)->Apply(wall_time);
+BENCHMARK_CAPTURE(stage, names, names)->Apply(wall_time);
+BENCHMARK_CAPTURE(stage, allowlist, allowlist)->Apply(wall_time);
+BENCHMARK_CAPTURE(stage, one_function, one_function)->Apply(wall_time);
+BENCHMARK_CAPTURE(stage, all_functions, all_functions)->Apply(wall_time);
 
 }  // namespace
 }  // namespace pcsample
 
 int main(int argc, char** argv) try {
   benchmark::Initialize(&argc, argv);
-  if (argc < 2) {
-    std::fputs("usage: symbolizer_bench [FLAGS] CUBIN...\n", stderr);
+  if (argc != 2) {
+    std::fputs("usage: symbolizer_bench [FLAGS] CUBIN\n", stderr);
     return 2;
   }
-  pcsample::run({argv + 1, argv + argc});
+  pcsample::given.emplace(argv[1]);
+  benchmark::RunSpecifiedBenchmarks();
   return 0;
 } catch (const std::exception& error) {
   std::fprintf(stderr, "symbolizer_bench: %s\n", error.what());

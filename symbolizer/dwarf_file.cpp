@@ -1,7 +1,7 @@
 #include "symbolizer/dwarf_file.h"
 
 #include <string>
-#include <utility>
+#include <vector>
 
 #include "base/error.h"
 
@@ -77,9 +77,9 @@ struct DwarfFile::Object {
   DwarfHandle<Dwarf_Debug, finish> debug;
 };
 
-DwarfFile::DwarfFile(DebugSections sections) : object_(std::make_unique<Object>()) {
-  for (auto& [name, bytes] : sections) {
-    if (!bytes.empty()) object_->sections.push_back({name, std::move(bytes)});
+DwarfFile::DwarfFile(const DebugSections& sections) : object_(std::make_unique<Object>()) {
+  for (const auto& [name, bytes] : sections) {
+    if (!bytes.empty()) object_->sections.push_back({name, bytes});
   }
   Dwarf_Debug debug = nullptr;
   if (!call(dwarf_object_init_b, &object_->interface, nullptr, nullptr, DW_GROUPNUMBER_ANY,

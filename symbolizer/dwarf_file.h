@@ -5,7 +5,7 @@
 #include <libdwarf.h>
 
 #include <memory>
-#include <vector>
+#include <type_traits>
 
 #include "symbolizer/cubin.h"
 
@@ -24,7 +24,7 @@ using Die = DwarfHandle<Dwarf_Die, dwarf_dealloc_die>;
 // Must outlive the handles that come from it.
 class DwarfFile {
  public:
-  explicit DwarfFile(DebugSections sections);
+  explicit DwarfFile(const DebugSections& sections);
   ~DwarfFile();
 
   Dwarf_Debug get() const;

@@ -74,9 +74,10 @@ void add_lines(const Cubin& cubin, std::span<const Target> targets, Piece& piece
     const std::vector<Index> frames = stacks.locate(*section);
     for (size_t i = 0; i < frames.size(); ++i) function->instructions[i].frame = frames[i];
     if (std::ranges::any_of(frames, [](Index frame) { return frame != kNone; })) continue;
-    function->line_problem = section->name.starts_with("__cuda_")
-                                 ? "a helper that the compiler adds, which has no source"
-                                 : "compiled without line information; add -lineinfo";
+    function->line_problem =
+        stacks.files().empty()
+            ? "compiled without line information; add -lineinfo"
+            : "the compiler generated this function, or its file was compiled without -lineinfo";
   }
   piece.frames = stacks.frames();
   piece.files = stacks.files();

@@ -119,6 +119,11 @@ TEST(MissingLines, TheFlagToAddIsNamed) {
   EXPECT_THAT(function.instructions, testing::Contains(Field(&Instruction::sass, "EXIT")));
 }
 
+TEST(MissingLines, AHelperInALinkedCubinIsNotBlamedOnTheFlags) {
+  const Code code = symbolize_fixture("linked.sm_90", {"__cuda_sm3x_div_rn_noftz_f32_slowpath"});
+  EXPECT_THAT(code.functions[0].line_problem, HasSubstr("the compiler generated"));
+}
+
 TEST(MissingLines, AnUnknownNameCostsOnlyItself) {
   const Code code = symbolize_fixture("lineinfo.sm_90", {"unknown", "divide"});
   EXPECT_THAT(code.functions[0].line_problem, HasSubstr("no code of this name"));
