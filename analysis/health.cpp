@@ -135,10 +135,11 @@ std::vector<Notice> list_losses(const Profile& profile, const Totals& totals) {
   }
   for (Index process = 0; process < profile.processes.size(); ++process) {
     if (profile.processes[process].finished) continue;
-    notices.push_back({Notice::Level::kLoss,
-                       subject(profile, process) +
-                           "The profile is partial: the process did not reach a normal exit, so up "
-                           "to its last second of samples is missing."});
+    notices.push_back(
+        {Notice::Level::kLoss,
+         subject(profile, process) +
+             "The profile is partial: the process's samples stop before a normal "
+             "exit. It was killed, is still running, or could not write to the disk."});
   }
   if (!profile.run.exit_status) {
     notices.push_back(
@@ -161,7 +162,10 @@ std::string explain_no_match(const Profile& profile) {
 
 // Why there are no samples, although nothing was lost.
 std::string explain_emptiness(const Profile& profile, const Totals& totals) {
-  if (profile.processes.empty()) return "No samples: the program did not use CUDA.";
+  if (profile.processes.empty()) {
+    return "No samples: the program did not use CUDA, or did so only in a process that lacks "
+           "pcsample's environment, as under sudo, ssh or docker.";
+  }
   if (profile.contexts.empty()) return "No samples: the program started CUDA but used no GPU.";
   const Setup& setup = profile.contexts.front().setup;
   const bool windows = setup.mode == Mode::kWindows;
@@ -178,14 +182,7 @@ std::string explain_emptiness(const Profile& profile, const Totals& totals) {
 Health assess(const Profile& profile) {
   Health health{.overhead = overhead_of(profile)};
   Totals& totals = health.totals;
-  for (const Context& context : profile.contexts) {
-    totals.received += context.totals.received;
-    totals.filtered += context.totals.filtered;
-    totals.internal += context.totals.internal;
-    totals.dropped += context.totals.dropped;
-    totals.windows += context.totals.windows;
-    totals.observed += context.totals.observed;
-  }
+  for (const Context& context : profile.contexts) totals += context.totals;
   health.shown = totals.received - totals.filtered - totals.internal - totals.dropped;
   health.coverage = coverage_of(profile, totals);
 

@@ -1,0 +1,15 @@
+add_compile_options(-lineinfo -Xcompiler=-Wall,-Wextra)
+
+add_library(pcsample_kernels STATIC
+  atomics.cu bank_conflicts.cu fma_chain.cu pointer_chase.cu unbalanced_barrier.cu uncoalesced.cu)
+target_link_libraries(pcsample_kernels PUBLIC Threads::Threads)
+
+add_executable(hotspots hotspots.cu)
+target_link_libraries(hotspots PRIVATE pcsample_kernels)
+
+add_executable(workloads
+  workloads.cu workloads/graphs.cu workloads/hazards.cu workloads/loops.cu workloads/modules.cu)
+target_link_libraries(workloads PRIVATE pcsample_kernels)
+
+set_target_properties(hotspots workloads PROPERTIES
+  RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/kernels/bin)

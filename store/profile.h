@@ -69,6 +69,16 @@ struct Totals {
   uint64_t windows = 0;
   // The part of the samples' `weighted` that was seen rather than extrapolated.
   double observed = 0;
+
+  Totals& operator+=(const Totals& other) {
+    received += other.received;
+    filtered += other.filtered;
+    internal += other.internal;
+    dropped += other.dropped;
+    windows += other.windows;
+    observed += other.observed;
+    return *this;
+  }
 };
 
 struct Context {

@@ -39,11 +39,8 @@ class Reader {
     if (!sound) throw Error(fmt::format("{} is damaged: its {} do not add up", name_, table));
   }
 
-  // An index that may be NULL, into a vector of `size` elements.
-  Index reference(std::optional<Index> index, size_t size, std::string_view table) const {
-    require(!index || *index < size, table);
-    return index.value_or(kNone);
-  }
+  // For an index that may be NULL. Queries make that -1, which reads as kNone.
+  static bool refers(Index index, size_t size) { return index == kNone || index < size; }
 
   void check_format() {
     int32_t application = 0;
@@ -111,15 +108,14 @@ class Reader {
 
   void read_incidents() {
     Statement select(database_, R"(
-        SELECT kind, process, context, begin_ns, end_ns, count, detail
+        SELECT kind, ifnull(process, -1), ifnull(context, -1), begin_ns, end_ns, count, detail
         FROM _incident ORDER BY process, rowid)");
-    std::optional<Index> process;
-    std::optional<Index> context;
-    for (Incident row; select.next(row.kind, process, context, row.begin_ns, row.end_ns, row.count,
-                                   row.detail);) {
-      require(row.kind <= IncidentKind::kDamagedPart, "incidents");
-      row.process = reference(process, profile_.processes.size(), "incidents");
-      row.context = reference(context, profile_.contexts.size(), "incidents");
+    for (Incident row; select.next(row.kind, row.process, row.context, row.begin_ns, row.end_ns,
+                                   row.count, row.detail);) {
+      require(row.kind <= IncidentKind::kDamagedPart &&
+                  refers(row.process, profile_.processes.size()) &&
+                  refers(row.context, profile_.contexts.size()),
+              "incidents");
       profile_.incidents.push_back(row);
     }
   }
@@ -131,13 +127,11 @@ class Reader {
       require(row.state <= SourceState::kTooLarge, "source files");
       code.files.push_back(row);
     }
-    Statement frames(database_, "SELECT file, line, function, caller FROM _frame ORDER BY id");
-    std::optional<Index> file;
-    std::optional<Index> caller;
-    for (Frame row; frames.next(file, row.line, row.function, caller);) {
-      require(file.has_value(), "source lines");
-      row.file = reference(file, code.files.size(), "source lines");
-      row.caller = reference(caller, code.frames.size(), "source lines");
+    Statement frames(database_,
+                     "SELECT file, line, function, ifnull(caller, -1) FROM _frame ORDER BY id");
+    for (Frame row; frames.next(row.file, row.line, row.function, row.caller);) {
+      require(row.file < code.files.size() && refers(row.caller, code.frames.size()),
+              "source lines");
       code.frames.push_back(row);
     }
   }
@@ -152,19 +146,18 @@ class Reader {
       code.functions.push_back(row);
     }
     Statement instructions(database_, R"(
-        SELECT function, offset, sass, routine, frame, user_frame
+        SELECT function, offset, sass, routine, ifnull(frame, -1), ifnull(user_frame, -1)
         FROM _instruction ORDER BY function, offset)");
     Index function = 0;
     size_t offset = 0;
-    std::optional<Index> frame;
-    std::optional<Index> user_frame;
     for (Instruction row;
-         instructions.next(function, offset, row.sass, row.routine, frame, user_frame);) {
+         instructions.next(function, offset, row.sass, row.routine, row.frame, row.user_frame);) {
       require(function < code.functions.size(), "instructions");
       std::vector<Instruction>& section = code.functions[function].instructions;
-      require(offset == section.size() * kInstructionBytes, "instructions");
-      row.frame = reference(frame, code.frames.size(), "instructions");
-      row.user_frame = reference(user_frame, code.frames.size(), "instructions");
+      require(offset == section.size() * kInstructionBytes &&
+                  refers(row.frame, code.frames.size()) &&
+                  refers(row.user_frame, code.frames.size()),
+              "instructions");
       section.push_back(row);
     }
   }

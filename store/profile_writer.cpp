@@ -145,7 +145,7 @@ void ProfileWriter::add_code(const Code& code) {
   Statement add_frame(database_, "INSERT INTO _frame VALUES (?, ?, ?, ?, ?)");
   for (Index& id = stored_frames_; id < code.frames.size(); ++id) {
     const Frame& frame = code.frames[id];
-    add_frame.run(id, nullable(frame.file), frame.line, frame.function, nullable(frame.caller));
+    add_frame.run(id, frame.file, frame.line, frame.function, nullable(frame.caller));
   }
   Statement add_function(database_, "INSERT INTO _function VALUES (?, ?, ?, ?, '', ?, ?)");
   Statement add_instruction(database_, "INSERT INTO _instruction VALUES (?, ?, ?, ?, ?, ?)");

@@ -1,0 +1,39 @@
+// Follows the parts of a run as they grow, and makes the profile of them. Functions are symbolized
+// as their first samples come, while their sources still exist.
+#pragma once
+
+#include <filesystem>
+#include <map>
+
+#include "store/part.h"
+#include "store/profile_writer.h"
+
+namespace pcsample {
+
+class Follower {
+ public:
+  // Replaces `profile`.
+  Follower(std::filesystem::path folder, const std::filesystem::path& profile);
+
+  void catch_up();
+  // Whether a process on this host may yet add to its part.
+  bool has_live_process() const;
+  void finish(Run run);
+
+ private:
+  struct Part {
+    PartReader reader;
+    Index process = 0;
+    Process state;
+  };
+
+  void symbolize_new_functions();
+
+  std::filesystem::path folder_;
+  ProfileWriter writer_;
+  std::map<std::filesystem::path, Part> parts_;
+  Code code_;
+  int64_t latest_ns_ = 0;
+};
+
+}  // namespace pcsample

@@ -1,0 +1,103 @@
+#include "cli/launcher.h"
+
+#include <fmt/chrono.h>
+#include <fmt/format.h>
+
+#include <chrono>
+#include <future>
+
+#include "cli/console.h"
+#include "cli/follower.h"
+#include "cli/output_path.h"
+#include "cli/program.h"
+#include "store/profile_reader.h"
+
+namespace pcsample {
+namespace {
+
+namespace fs = std::filesystem;
+using std::chrono::nanoseconds;
+
+constexpr std::chrono::milliseconds kFollowInterval(50);
+
+fs::path sampler_path() {
+  fs::path path = fs::canonical("/proc/self/exe").parent_path().parent_path() / PCSAMPLE_SAMPLER;
+  if (!fs::exists(path)) throw Error(path.string() + " is missing; install pcsample again");
+  return path;
+}
+
+Program start(std::span<const std::string> command, Settings& settings, Workspace& workspace) {
+  try {
+    const auto now = std::chrono::system_clock::now();
+    settings.start_unix_ns = nanoseconds(now.time_since_epoch()).count();
+    settings.run.command = shell_quoted(command);
+    settings.run.started_at =
+        fmt::format("{:%FT%TZ}", fmt::gmtime(std::chrono::system_clock::to_time_t(now)));
+    settings.run.tool_version = PCSAMPLE_VERSION;
+    write_settings(workspace.folder(), settings);
+    return Program(
+        command, {{"CUDA_INJECTION64_PATH", sampler_path()}, {kPartsVariable, workspace.folder()}});
+  } catch (const std::exception&) {
+    workspace.remove();
+    throw;
+  }
+}
+
+}  // namespace
+
+int record_program(std::span<const std::string> command, Settings settings, Workspace& workspace) {
+  const auto begin = std::chrono::steady_clock::now();
+  Program program = start(command, settings, workspace);
+
+  // Whatever fails on this thread waits in the future until the program has had its run.
+  std::promise<void> ended;
+  std::optional<Follower> follower;
+  std::future<void> following = std::async(std::launch::async, [&, over = ended.get_future()] {
+    follower.emplace(workspace.folder(), workspace.draft());
+    while (over.wait_for(kFollowInterval) == std::future_status::timeout) follower->catch_up();
+  });
+  const int status = program.wait();
+  settings.run.wall_ns = nanoseconds(std::chrono::steady_clock::now() - begin).count();
+  settings.run.exit_status = status;
+  ended.set_value();
+
+  try {
+    write_settings(workspace.folder(), settings);
+    following.get();
+    follower->finish(settings.run);
+    follower.reset();
+    workspace.publish(settings.rotate);
+  } catch (const std::exception& error) {
+    throw Error(fmt::format("{}. The program's status was {}; `pcsample report {}` tries again",
+                            error.what(), status, shell_quoted(workspace.output())));
+  }
+  return status;
+}
+
+bool finish_abandoned_run(const fs::path& output) {
+  std::optional<Workspace> workspace = Workspace::adopt(output);
+  if (!workspace) return false;
+  if (list_parts(workspace->folder()).empty()) {
+    workspace->remove();
+    return false;
+  }
+  const Settings settings = read_settings(workspace->folder());
+  {
+    Follower follower(workspace->folder(), workspace->draft());
+    follower.catch_up();
+    if (follower.has_live_process()) return false;
+    follower.finish(settings.run);
+  }
+  workspace->publish(settings.rotate);
+  return true;
+}
+
+Profile read_unfinished_run(const fs::path& output) {
+  const TempDir scratch;
+  const fs::path folder = parts_path(output);
+  const fs::path snapshot = scratch.path() / "profile";
+  Follower(folder, snapshot).finish(read_settings(folder).run);
+  return read_profile(snapshot);
+}
+
+}  // namespace pcsample

@@ -1,0 +1,25 @@
+// Runs a program with the sampler injected, and leaves its profile.
+#pragma once
+
+#include <filesystem>
+#include <optional>
+#include <span>
+#include <string>
+
+#include "cli/workspace.h"
+#include "store/part.h"
+
+namespace pcsample {
+
+// `settings` has the user's choices. Returns the program's exit status. Throws StartError, with
+// the workspace removed, or Error, with the workspace kept if it may hold samples.
+int record_program(std::span<const std::string> command, Settings settings, Workspace& workspace);
+
+// Makes the profile at `output` out of what a killed launcher left, and says whether it did. It
+// does not while the run may still be going on.
+bool finish_abandoned_run(const std::filesystem::path& output);
+
+// The profile so far of a run that is still going on, which is not disturbed.
+Profile read_unfinished_run(const std::filesystem::path& output);
+
+}  // namespace pcsample

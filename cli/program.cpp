@@ -1,0 +1,92 @@
+#include "cli/program.h"
+
+#include <spawn.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include <cerrno>
+#include <vector>
+
+namespace pcsample {
+namespace {
+
+sigset_t signal_set(std::initializer_list<int> signals) {
+  sigset_t set;
+  sigemptyset(&set);
+  for (const int signal : signals) sigaddset(&set, signal);
+  return set;
+}
+
+// The launcher's own from the start, however many programs it runs.
+const sigset_t& inherited_mask() {
+  static const sigset_t mask = [] {
+    sigset_t current;
+    pthread_sigmask(SIG_BLOCK, nullptr, &current);
+    return current;
+  }();
+  return mask;
+}
+
+std::vector<char*> pointers_to(std::span<const std::string> words) {
+  std::vector<char*> pointers;
+  for (const std::string& word : words) pointers.push_back(const_cast<char*>(word.c_str()));
+  pointers.push_back(nullptr);
+  return pointers;
+}
+
+std::vector<std::string> environment_with(const std::map<std::string, std::string>& variables) {
+  std::vector<std::string> environment;
+  for (char** entry = environ; *entry != nullptr; ++entry) {
+    const std::string setting = *entry;
+    if (!variables.contains(setting.substr(0, setting.find('=')))) environment.push_back(setting);
+  }
+  for (const auto& [name, value] : variables) environment.push_back((name + "=").append(value));
+  return environment;
+}
+
+}  // namespace
+
+StartError::StartError(const std::string& program, int code)
+    : Error(system_error("cannot run " + program, code)),
+      exit_status_(code == ENOENT ? 127 : 126) {}
+
+Program::Program(std::span<const std::string> command,
+                 const std::map<std::string, std::string>& variables)
+    : awaited_(signal_set({SIGCHLD, SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGUSR1, SIGUSR2})) {
+  posix_spawnattr_t attributes;
+  posix_spawnattr_init(&attributes);
+  posix_spawnattr_setsigmask(&attributes, &inherited_mask());
+  posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETSIGMASK);
+
+  std::signal(SIGCHLD, SIG_DFL);  // if it were ignored, the status would be thrown away
+  pthread_sigmask(SIG_BLOCK, &awaited_, nullptr);
+  // A closed pipe or a file size limit is to fail a write, and not replace the program's status.
+  const sigset_t write_failures = signal_set({SIGPIPE, SIGXFSZ});
+  pthread_sigmask(SIG_BLOCK, &write_failures, nullptr);
+
+  const std::vector<std::string> environment = environment_with(variables);
+  const int failure = posix_spawnp(&pid_, command.front().c_str(), nullptr, &attributes,
+                                   pointers_to(command).data(), pointers_to(environment).data());
+  posix_spawnattr_destroy(&attributes);
+  if (failure != 0) throw StartError(command.front(), failure);
+}
+
+int Program::wait() {
+  int status = 0;
+  while (waitpid(pid_, &status, WNOHANG) == 0) {
+    siginfo_t info{};
+    const int signal = sigwaitinfo(&awaited_, &info);
+    // The terminal's keys signal the whole group, so the program has those already.
+    const bool typed = info.si_code == SI_KERNEL && (signal == SIGINT || signal == SIGQUIT);
+    if (signal > 0 && signal != SIGCHLD && !typed && info.si_pid != pid_) kill(pid_, signal);
+  }
+
+  // From here a fresh Ctrl-C stops the launcher. A scheduler's signals still let it finish.
+  const sigset_t keys = signal_set({SIGINT, SIGQUIT});
+  for (const timespec at_once{}; sigtimedwait(&keys, nullptr, &at_once) > 0;) {
+  }
+  pthread_sigmask(SIG_UNBLOCK, &keys, nullptr);
+  return WIFSIGNALED(status) ? 128 + WTERMSIG(status) : WEXITSTATUS(status);
+}
+
+}  // namespace pcsample

@@ -1,0 +1,40 @@
+// The profiled program, as a child that gets the launcher's files and signals.
+#pragma once
+
+#include <sys/types.h>
+
+#include <csignal>
+#include <map>
+#include <span>
+#include <string>
+
+#include "base/error.h"
+
+namespace pcsample {
+
+// The program could not be started.
+class StartError : public Error {
+ public:
+  StartError(const std::string& program, int code);
+  int exit_status() const { return exit_status_; }  // 126 or 127, as from a shell
+
+ private:
+  int exit_status_;
+};
+
+// Construct it before starting any thread: it blocks signals, which threads then inherit.
+class Program {
+ public:
+  // `variables` are added to the environment.
+  Program(std::span<const std::string> command,
+          const std::map<std::string, std::string>& variables);
+
+  // Passes signals on until the program ends. Returns its status, or 128 + N for signal N.
+  int wait();
+
+ private:
+  pid_t pid_ = 0;
+  sigset_t awaited_{};
+};
+
+}  // namespace pcsample

@@ -1,0 +1,79 @@
+// pcsample [record]: profiles a program.
+
+#include <unistd.h>
+
+#include <iostream>
+#include <sstream>
+
+#include "cli/console.h"
+#include "cli/launcher.h"
+#include "cli/options.h"
+#include "cli/output_path.h"
+#include "store/profile_reader.h"
+
+namespace pcsample {
+namespace {
+
+namespace fs = std::filesystem;
+
+constexpr const char* kDescription = R"(Runs a CUDA program once and shows where its GPU time goes.
+
+  pcsample [record] [OPTIONS] [--] PROGRAM [ARGS...]
+  pcsample report [FILE]      rank a profile's kernels, lines, instructions or stalls
+  pcsample symbolize CUBIN    list a cubin's SASS with its source lines
+)";
+
+constexpr const char* kExamples = R"(Examples:
+  pcsample ./app
+  pcsample --kernels 'stencil*' --period 10 ./app input.dat
+  pcsample -o 'train.%i.db' python train.py)";
+
+void present(const fs::path& output, bool html) {
+  const Profile profile = read_profile(output);
+  const Analysis analysis = analyze(profile);
+  Outputs outputs{.profile = shell_quoted(output)};
+  if (html) {
+    std::ostringstream page;
+    write_report(page, analysis, {.format = Format::kHtml});
+    write_file(html_path(output), page.view());
+    outputs.html = shell_quoted(html_path(output));
+  }
+  // In one piece, so that the summaries of several ranks do not mix.
+  std::ostringstream summary;
+  write_summary(summary, analysis, outputs, terminal_of(STDERR_FILENO));
+  std::cerr << summary.view();
+}
+
+}  // namespace
+
+int record_verb(Words words) {
+  CLI::App app(kDescription, "pcsample");
+  app.footer(kExamples);
+  app.set_version_flag("--version", "pcsample " PCSAMPLE_VERSION);
+  SamplingOptions sampling(app);
+  std::string pattern;
+  bool force = false;
+  bool no_html = false;
+  const CLI::Option* named =
+      app.add_option("-o,--output", pattern,
+                     "The profile; %p %h %q{VAR} %i %% expand. Default: pcsample.db")
+          ->type_name("FILE");
+  app.add_flag("-f,--force", force, "Replace that file and its HTML if they exist");
+  app.add_flag("--no-html", no_html, "Write no HTML report");
+  const std::optional<Words> command = sampling.parse_up_to_command(words);
+  if (!command) return 0;
+
+  Settings settings = sampling.settings();
+  settings.rotate = named->empty();
+  const fs::path output = settings.rotate ? default_profile_path() : expand_profile_path(pattern);
+  if (finish_abandoned_run(output)) say("finished " + output.string() + " from a killed run");
+  check_replaceable(output, force || settings.rotate);
+  if (!no_html) check_replaceable(html_path(output), force || settings.rotate);
+
+  Workspace workspace = Workspace::create(output);
+  const int status = record_program(*command, settings, workspace);
+  present(output, !no_html);
+  return status;
+}
+
+}  // namespace pcsample

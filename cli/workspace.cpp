@@ -1,0 +1,75 @@
+#include "cli/workspace.h"
+
+#include <fcntl.h>
+#include <sys/file.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include <cerrno>
+#include <cstdlib>
+
+#include "base/error.h"
+#include "cli/output_path.h"
+
+namespace pcsample {
+namespace {
+
+namespace fs = std::filesystem;
+
+UniqueFd open_lock(const fs::path& folder) {
+  return open_file(folder / "lock", O_RDWR | O_CREAT, 0600);
+}
+
+}  // namespace
+
+Workspace::Workspace(const fs::path& output, UniqueFd lock)
+    : output_(output), folder_(fs::absolute(parts_path(output))), lock_(std::move(lock)) {}
+
+// It gets its name only once it is locked, so that nobody takes it for abandoned.
+Workspace Workspace::create(const fs::path& output) {
+  std::string unnamed = parts_path(output).string() + "-XXXXXX";
+  if (mkdtemp(unnamed.data()) == nullptr) {
+    const int code = errno;
+    throw system_error("cannot write " + output.string(), code);
+  }
+  try {
+    Workspace workspace(output, open_lock(unnamed));
+    // Where the file system has no locks this fails, and then so does adopt().
+    flock(workspace.lock_.get(), LOCK_EX | LOCK_NB);
+    if (rename(unnamed.c_str(), workspace.folder_.c_str()) != 0) {
+      throw Error("another run is writing " + output.string() + "; choose an output with -o, or " +
+                  "remove " + parts_path(output).string() + " if that run is over");
+    }
+    return workspace;
+  } catch (const Error&) {
+    fs::remove_all(unnamed);
+    throw;
+  }
+}
+
+bool Workspace::exists(const fs::path& output) {
+  struct stat status {};
+  return lstat(parts_path(output).c_str(), &status) == 0 && S_ISDIR(status.st_mode) &&
+         status.st_uid == geteuid();
+}
+
+std::optional<Workspace> Workspace::adopt(const fs::path& output) {
+  if (!exists(output)) return std::nullopt;
+  UniqueFd lock = open_lock(parts_path(output));
+  if (flock(lock.get(), LOCK_EX | LOCK_NB) != 0) return std::nullopt;
+  return Workspace(output, std::move(lock));
+}
+
+void Workspace::publish(bool rotate) {
+  if (rotate && fs::exists(output_)) fs::rename(output_, fs::path(output_) += ".old");
+  fs::rename(draft(), output_);
+  remove();
+}
+
+void Workspace::remove() {
+  lock_ = UniqueFd();  // on NFS an open file keeps its folder
+  std::error_code ignored;
+  fs::remove_all(folder_, ignored);
+}
+
+}  // namespace pcsample

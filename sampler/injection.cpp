@@ -1,0 +1,64 @@
+// The library's edge: the driver loads it through CUDA_INJECTION64_PATH. Nothing thrown and no
+// change to errno gets past here into the program.
+
+#include <pthread.h>
+
+#include <atomic>
+#include <cerrno>
+#include <cstdlib>
+
+#include "sampler/sampler.h"
+
+namespace pcsample {
+namespace {
+
+// Null in a forked child, which has the parent's samples and locks but none of its threads.
+std::atomic<Sampler*> the_sampler = nullptr;
+
+template <typename Action>
+void shielded(const Action& action) noexcept {
+  const int saved_errno = errno;
+  try {
+    action();
+  } catch (const std::exception&) {
+    // Only the part itself or memory fails this far out, and a part that ends early tells of it.
+  }
+  errno = saved_errno;
+}
+
+void on_exit() {
+  if (Sampler* sampler = the_sampler) shielded([sampler] { sampler->exit(); });
+}
+
+void CUPTIAPI on_callback(void*, CUpti_CallbackDomain domain, CUpti_CallbackId id,
+                          const void* data) {
+  Sampler* sampler = the_sampler;
+  if (sampler == nullptr) return;
+  shielded([&] { sampler->dispatch(domain, id, data); });
+  // Exit handlers run last first, and the driver and CUPTI have registered theirs by now.
+  if (domain == CUPTI_CB_DOMAIN_RESOURCE && id == CUPTI_CBID_RESOURCE_CONTEXT_CREATED) {
+    [[maybe_unused]] static const int once = std::atexit(on_exit);
+  }
+}
+
+void initialize() {
+  const char* folder = std::getenv(kPartsVariable);
+  if (folder == nullptr || the_sampler != nullptr) return;
+  const Settings settings = read_settings(folder);
+  RunClock::start_at(settings.start_unix_ns);
+  const int64_t loaded_ns = RunClock::now();
+  const OwnCode own;
+  the_sampler = new Sampler(folder, settings);
+  pthread_atfork(nullptr, nullptr, [] { the_sampler = nullptr; });
+  std::atexit(on_exit);
+  the_sampler.load()->subscribe(on_callback, loaded_ns);
+}
+
+}  // namespace
+}  // namespace pcsample
+
+// Always reports success: the program is to run whether or not it can be sampled.
+extern "C" int InitializeInjection() {
+  pcsample::shielded(pcsample::initialize);
+  return 1;
+}

@@ -1,0 +1,54 @@
+// Decides which launches get a window, and how long to wait for the GPU, within the budget.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <random>
+
+namespace pcsample {
+
+// Each kernel earns the budget's share of the run time that its launches take. Once it can pay for
+// a window, a random count of launches picks which one gets it. Run time is reckoned ahead from
+// known durations, because the host may have queued a whole phase before the GPU has begun it.
+class Pacer {
+ public:
+  // One kernel's or graph's standing.
+  struct Account {
+    // Its first window is had at any cost. Not for things that a program can make without limit.
+    bool guaranteed = false;
+    uint64_t windows = 0;
+    uint64_t launches = 0;  // since the latest window
+    std::optional<uint64_t> countdown;
+    int64_t duration_ns = 0;  // of a launch
+    int64_t cost_ns = 0;      // of the latest window
+    double credit_ns = 0;
+  };
+
+  // `budget` is the share of run time that windows may cost.
+  Pacer(double budget, uint64_t seed) : budget_(budget), random_(seed) {}
+
+  // Counts a launch, and says whether it should get a window. The answer stays yes for the
+  // account's later launches until one does.
+  bool launch(Account& account, int64_t now_ns);
+  void sampled(Account& account, int64_t cost_ns, int64_t duration_ns);
+
+  // How long to wait for the GPU to finish its work, which it may never do without the program's
+  // help. None while waits in vain have used up their allowance.
+  std::optional<int64_t> patience(int64_t now_ns) const;
+  void waited_in_vain(int64_t duration_ns) { wasted_ns_ += duration_ns; }
+
+  // The program was held up, with the GPU idle, for the `duration_ns` before `now_ns`.
+  void spent(int64_t duration_ns, int64_t now_ns);
+
+ private:
+  uint64_t draw(uint64_t most);
+
+  double budget_;
+  std::mt19937_64 random_;
+  int64_t busy_until_ns_ = 0;  // when the GPU is expected to finish what is queued
+  int64_t paid_up_to_ns_ = 0;  // the run time that accounts have been credited for
+  int64_t spent_ns_ = 0;
+  int64_t wasted_ns_ = 0;
+};
+
+}  // namespace pcsample

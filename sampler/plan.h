@@ -1,0 +1,20 @@
+// Chooses the period and the way to collect, from how fast the GPU can make samples.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+
+#include "store/profile.h"
+
+namespace pcsample {
+
+// Fills in the mode, period and buffer size of `setup`, whose GPU is described.
+void plan_sampling(Setup& setup, std::optional<uint32_t> requested_period);
+
+// A period coarser than `overflowed` at which a window of `duration_ns` is not lost.
+uint32_t period_to_fit(const Setup& setup, uint32_t overflowed, int64_t duration_ns);
+
+// The least time in which the GPU can have made `samples`, which are at the setup's period.
+int64_t least_duration_ns(const Setup& setup, double samples);
+
+}  // namespace pcsample

@@ -1,0 +1,149 @@
+#include "sampler/recorder.h"
+
+#include <unistd.h>
+
+#include <algorithm>
+#include <cerrno>
+#include <utility>
+
+#include "base/host.h"
+
+namespace pcsample {
+namespace {
+
+std::vector<Slice> slice(std::span<const Sample> samples, int64_t begin_ns, int64_t end_ns) {
+  std::map<std::pair<Index, Index>, uint64_t> sums;
+  for (const Sample& sample : samples) {
+    if (sample.counts.raw > 0) sums[{sample.context, sample.function}] += sample.counts.raw;
+  }
+  std::vector<Slice> slices;
+  slices.reserve(sums.size());
+  for (const auto& [key, raw] : sums) {
+    slices.push_back({key.first, key.second, begin_ns, end_ns, raw});
+  }
+  return slices;
+}
+
+}  // namespace
+
+Recorder::Recorder(const std::filesystem::path& folder, const Run& run)
+    : allowlist_(run.kernels, run.excluded_kernels),
+      part_(folder),
+      process_{.pid = getpid(), .host = host_name(), .program = program_invocation_name},
+      flushed_ns_(RunClock::now()) {}
+
+Index Recorder::add_context(const Setup& setup) {
+  const std::scoped_lock lock(mutex_);
+  contexts_.push_back({.setup = setup});
+  return static_cast<Index>(contexts_.size() - 1);
+}
+
+Index Recorder::stall(const std::string& name) {
+  const std::scoped_lock lock(mutex_);
+  const auto index =
+      static_cast<Index>(std::find(stalls_.begin(), stalls_.end(), name) - stalls_.begin());
+  if (index == stalls_.size()) {
+    stalls_.push_back(name);
+    pending_.stalls.push_back(name);
+  }
+  return index;
+}
+
+bool Recorder::selects(const std::string& mangled_name) {
+  if (allowlist_.selects(mangled_name)) return true;
+  const std::scoped_lock lock(mutex_);
+  if (skipped_.insert(mangled_name).second) pending_.skipped_kernels.push_back(mangled_name);
+  return false;
+}
+
+Index Recorder::function(uint64_t cubin_hash, const std::string& mangled_name) {
+  if (!selects(mangled_name)) return kNone;
+  const std::scoped_lock lock(mutex_);
+  if (std::optional<std::string> bytes = cubins_.take(cubin_hash)) {
+    pending_.cubins.push_back({cubin_hash, *std::move(bytes)});
+  }
+  pending_.functions.push_back({cubin_hash, mangled_name});
+  function_names_.push_back(mangled_name);
+  return static_cast<Index>(function_names_.size() - 1);
+}
+
+std::string Recorder::function_name(Index function) {
+  const std::scoped_lock lock(mutex_);
+  return function_names_.at(function);
+}
+
+void Recorder::add(Index context, const Totals& totals, std::span<const Sample> samples) {
+  const std::scoped_lock lock(mutex_);
+  contexts_.at(context).totals += totals;
+  for (const Sample& sample : samples) tally_.add(sample);
+}
+
+void Recorder::report(Incident incident) {
+  const std::scoped_lock lock(mutex_);
+  // A program that makes a context for each step meets the same refusal each time.
+  const bool told = incident.kind == IncidentKind::kCannotSample &&
+                    std::any_of(incidents_.begin(), incidents_.end(), [&](const Incident& other) {
+                      return other.detail == incident.detail;
+                    });
+  if (!told) incidents_.push_back(std::move(incident));
+}
+
+void Recorder::report_ongoing(Incident incident) {
+  const std::scoped_lock lock(mutex_);
+  ongoing_.push_back(std::move(incident));
+}
+
+void Recorder::end_ongoing(Index context) {
+  const std::scoped_lock lock(mutex_);
+  const auto ends = [context](const Incident& incident) { return incident.context == context; };
+  for (const Incident& incident : ongoing_) {
+    if (ends(incident)) incidents_.emplace_back(incident).end_ns = RunClock::now();
+  }
+  std::erase_if(ongoing_, ends);
+}
+
+void Recorder::report_unsampled(Index context, const std::map<std::string, uint64_t>& launches) {
+  constexpr IncidentKind kKind = IncidentKind::kUnsampledLaunches;
+  const std::scoped_lock lock(mutex_);
+  std::erase_if(incidents_, [context](const Incident& incident) {
+    return incident.kind == kKind && incident.context == context;
+  });
+  for (const auto& [name, count] : launches) {
+    incidents_.push_back({.kind = kKind, .context = context, .count = count, .detail = name});
+  }
+}
+
+void Recorder::charge(int64_t Ledger::*item, int64_t duration_ns) {
+  const std::scoped_lock lock(mutex_);
+  process_.ledger.*item += duration_ns;
+}
+
+Batch Recorder::take_batch(Flush kind) {
+  std::unique_lock lock(mutex_);
+  Batch batch = std::exchange(pending_, {});
+  const Tally tally = std::exchange(tally_, {});
+  batch.written_ns = RunClock::now();
+  const int64_t begin_ns = std::exchange(flushed_ns_, batch.written_ns);
+  batch.process = process_;
+  batch.process.finished = kind == Flush::kLast;
+  batch.contexts = contexts_;
+  batch.incidents = incidents_;
+  for (const Incident& incident : ongoing_) {
+    batch.incidents.emplace_back(incident).end_ns = batch.written_ns;
+  }
+  lock.unlock();
+
+  batch.samples = tally.samples();
+  batch.slices = slice(batch.samples, begin_ns, batch.written_ns);
+  return batch;
+}
+
+void Recorder::flush(Flush kind) {
+  const std::scoped_lock lock(write_mutex_);
+  if (std::exchange(closed_, true)) return;
+  part_.append(take_batch(kind));
+  closed_ = kind == Flush::kLast;
+  cubins_.expire(RunClock::now());
+}
+
+}  // namespace pcsample

@@ -1,0 +1,91 @@
+// Gathers all that one process has to tell, and appends it to the process's part.
+#pragma once
+
+#include <filesystem>
+#include <map>
+#include <mutex>
+#include <span>
+#include <string>
+#include <string_view>
+#include <unordered_set>
+#include <vector>
+
+#include "sampler/clock.h"
+#include "sampler/cubin_cache.h"
+#include "sampler/tally.h"
+#include "store/part.h"
+#include "symbolizer/allowlist.h"
+
+namespace pcsample {
+
+// Safe to call from several threads. It calls nothing of CUDA's, so it can be called anywhere.
+class Recorder {
+ public:
+  Recorder(const std::filesystem::path& folder, const Run& run);
+
+  CubinCache& cubins() { return cubins_; }
+
+  Index add_context(const Setup& setup);
+  Index stall(const std::string& name);
+
+  // Whether the user asked for this kernel. If not, its name is kept to suggest.
+  bool selects(const std::string& mangled_name);
+  // The index for a function's samples, or kNone if they are to be filtered out.
+  Index function(uint64_t cubin_hash, const std::string& mangled_name);
+  std::string function_name(Index function);
+
+  // `totals` adds to the context's, and must account for the raw counts of `samples`.
+  void add(Index context, const Totals& totals, std::span<const Sample> samples);
+
+  void report(Incident incident);
+  // An incident whose end moves with the time, until end_ongoing() for its context.
+  void report_ongoing(Incident incident);
+  void end_ongoing(Index context);
+  // Replaces the context's kUnsampledLaunches incidents, which a later window may yet clear.
+  void report_unsampled(Index context, const std::map<std::string, uint64_t>& launches);
+
+  void charge(int64_t Ledger::*item, int64_t duration_ns);
+
+  enum class Flush : uint8_t { kInterim, kLast };
+  // Nothing is written after the last, or after a write has failed and thrown.
+  void flush(Flush kind);
+
+ private:
+  Batch take_batch(Flush kind);
+
+  const Allowlist allowlist_;
+  CubinCache cubins_;
+
+  std::mutex write_mutex_;  // taken before `mutex_`, so that nobody else waits for the disk
+  PartWriter part_;
+  bool closed_ = false;
+
+  std::mutex mutex_;
+  Process process_;
+  std::vector<Context> contexts_;
+  std::vector<Incident> incidents_;
+  std::vector<Incident> ongoing_;
+  std::vector<std::string> stalls_;
+  std::vector<std::string> function_names_;
+  std::unordered_set<std::string> skipped_;
+  Batch pending_;
+  Tally tally_;
+  int64_t flushed_ns_;
+};
+
+// Charges its lifetime to one item of the ledger.
+class Charge {
+ public:
+  Charge(Recorder& recorder, int64_t Ledger::*item, int64_t since_ns = RunClock::now())
+      : recorder_(recorder), item_(item), since_ns_(since_ns) {}
+  Charge(const Charge&) = delete;
+  Charge& operator=(const Charge&) = delete;
+  ~Charge() { recorder_.charge(item_, RunClock::now() - since_ns_); }
+
+ private:
+  Recorder& recorder_;
+  int64_t Ledger::*item_;
+  int64_t since_ns_;
+};
+
+}  // namespace pcsample
