@@ -1,11 +1,13 @@
 #include "analysis/health.h"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <cmath>
 
 #include "symbolizer/allowlist.h"
+#include "symbolizer/names.h"
 
 namespace pcsample {
 namespace {
@@ -14,21 +16,6 @@ constexpr size_t kSuggestions = 5;
 constexpr size_t kUnsampledNamed = 3;
 
 double seconds(int64_t ns) { return static_cast<double>(ns) / 1e9; }
-
-Overhead overhead_of(const Profile& profile) {
-  Overhead overhead;
-  for (const Process& process : profile.processes) {
-    const Ledger& ledger = process.ledger;
-    const int64_t added_ns =
-        ledger.startup_ns + ledger.modules_ns + ledger.windows_ns + ledger.shutdown_ns;
-    if (added_ns >= overhead.added_ns) overhead = {.ledger = ledger, .added_ns = added_ns};
-  }
-  const int64_t unprofiled_ns = profile.run.wall_ns - overhead.added_ns;
-  if (unprofiled_ns > 0) {
-    overhead.percent = 100 * seconds(overhead.added_ns) / seconds(unprofiled_ns);
-  }
-  return overhead;
-}
 
 // What went on while sampling was down is unknown, so it counts as a full GPU.
 double samples_lost_in(const Incident& incident, const Profile& profile) {
@@ -88,6 +75,17 @@ std::string describe(const Incident& incident, const Profile& profile) {
           "{:.2f} s lacks the samples that were not yet decoded. --period auto keeps up with such "
           "kernels.",
           seconds(incident.end_ns), seconds(incident.begin_ns));
+    case IncidentKind::kWaitedInVain:
+      return fmt::format(
+          "A launch was held back from {:.2f} s to {:.2f} s for a kernel that may have been "
+          "waiting "
+          "for it. That kernel's samples count only if no later window replaced them.",
+          seconds(incident.begin_ns), seconds(incident.end_ns));
+    case IncidentKind::kStaleModule:
+      return fmt::format(
+          "A module was unloaded while no window could be opened, so from {:.2f} s on, kernels "
+          "loaded in its place may be shown under its names. --period auto avoids this.",
+          seconds(incident.begin_ns));
     case IncidentKind::kDamagedPart:
       return fmt::format("The last {} bytes of the recorded data were damaged, and left out.",
                          incident.count);
@@ -104,7 +102,7 @@ void note_unsampled(const Profile& profile, std::vector<Notice>& notices) {
   for (const Incident& incident : profile.incidents) {
     if (incident.kind != IncidentKind::kUnsampledLaunches) continue;
     launches += incident.count;
-    names.push_back(incident.detail);
+    names.push_back(incident.detail.empty() ? "a CUDA graph" : incident.detail);
   }
   if (names.empty()) return;
   const size_t named = std::min(names.size(), kUnsampledNamed);
@@ -113,17 +111,19 @@ void note_unsampled(const Profile& profile, std::vector<Notice>& notices) {
   names.resize(named);
   notices.push_back(
       {Notice::Level::kLoss,
-       fmt::format("No window held a whole launch of {}{}, so the shares leave out {} {}. A window "
-                   "needs the GPU idle before and after it; --period auto does not.",
-                   fmt::join(names, ", "), others, launches,
-                   launches == 1 ? "launch" : "launches")});
+       fmt::format("The shares lack {} {} of {}{}, which no window held whole and undisturbed. A "
+                   "window needs the GPU idle before and after it, and room in --overhead-budget; "
+                   "--period auto needs neither.",
+                   launches, launches == 1 ? "launch" : "launches",
+                   fmt::join(short_names(names), ", "), others)});
 }
 
 std::vector<Notice> list_losses(const Profile& profile, const Totals& totals) {
   std::vector<Notice> notices;
   for (const Incident& incident : profile.incidents) {
     if (incident.kind == IncidentKind::kUnsampledLaunches) continue;
-    const bool loss = incident.kind != IncidentKind::kPeriodCoarsened;
+    const bool loss = incident.kind != IncidentKind::kPeriodCoarsened &&
+                      incident.kind != IncidentKind::kWaitedInVain;
     notices.push_back({loss ? Notice::Level::kLoss : Notice::Level::kInfo,
                        subject(profile, incident.process) + describe(incident, profile)});
   }

@@ -1,19 +1,14 @@
-// How far a profile can be trusted, and what it cost.
+// How far a profile can be trusted.
 #pragma once
 
 #include <cstdint>
 #include <string>
 #include <vector>
 
+#include "analysis/overhead.h"
 #include "store/profile.h"
 
 namespace pcsample {
-
-struct Overhead {
-  Ledger ledger;         // of the process that was held up longest
-  int64_t added_ns = 0;  // the ledger's parts that held the program up
-  double percent = 0;    // added time over the unprofiled time
-};
 
 struct Notice {
   enum class Level : uint8_t {

@@ -1,7 +1,8 @@
 #include "cli/follower.h"
 
+#include <fmt/format.h>
+
 #include <algorithm>
-#include <csignal>
 #include <deque>
 
 #include "base/host.h"
@@ -71,8 +72,10 @@ void Follower::symbolize_new_functions() {
 bool Follower::has_live_process() const {
   return std::any_of(parts_.begin(), parts_.end(), [](const auto& entry) {
     const Process& process = entry.second.state;
+    // A zombie has a pid, but no program.
+    std::error_code gone;
     return !process.finished && process.host == host_name() &&
-           kill(static_cast<pid_t>(process.pid), 0) == 0;
+           !fs::read_symlink(fmt::format("/proc/{}/exe", process.pid), gone).empty();
   });
 }
 

@@ -9,7 +9,6 @@
 #include "cli/console.h"
 #include "cli/follower.h"
 #include "cli/output_path.h"
-#include "cli/program.h"
 #include "store/profile_reader.h"
 
 namespace pcsample {
@@ -26,7 +25,8 @@ fs::path sampler_path() {
   return path;
 }
 
-Program start(std::span<const std::string> command, Settings& settings, Workspace& workspace) {
+Program start(std::span<const std::string> command, Settings& settings, Workspace& workspace,
+              Streams streams) {
   try {
     const auto now = std::chrono::system_clock::now();
     settings.start_unix_ns = nanoseconds(now.time_since_epoch()).count();
@@ -36,7 +36,8 @@ Program start(std::span<const std::string> command, Settings& settings, Workspac
     settings.run.tool_version = PCSAMPLE_VERSION;
     write_settings(workspace.folder(), settings);
     return Program(
-        command, {{"CUDA_INJECTION64_PATH", sampler_path()}, {kPartsVariable, workspace.folder()}});
+        command, {{"CUDA_INJECTION64_PATH", sampler_path()}, {kPartsVariable, workspace.folder()}},
+        streams);
   } catch (const std::exception&) {
     workspace.remove();
     throw;
@@ -45,9 +46,9 @@ Program start(std::span<const std::string> command, Settings& settings, Workspac
 
 }  // namespace
 
-int record_program(std::span<const std::string> command, Settings settings, Workspace& workspace) {
-  const auto begin = std::chrono::steady_clock::now();
-  Program program = start(command, settings, workspace);
+Ending record_program(std::span<const std::string> command, Settings settings, Workspace& workspace,
+                      Streams streams) {
+  Program program = start(command, settings, workspace, streams);
 
   // Whatever fails on this thread waits in the future until the program has had its run.
   std::promise<void> ended;
@@ -56,9 +57,9 @@ int record_program(std::span<const std::string> command, Settings settings, Work
     follower.emplace(workspace.folder(), workspace.draft());
     while (over.wait_for(kFollowInterval) == std::future_status::timeout) follower->catch_up();
   });
-  const int status = program.wait();
-  settings.run.wall_ns = nanoseconds(std::chrono::steady_clock::now() - begin).count();
-  settings.run.exit_status = status;
+  const Ending ending = program.wait();
+  settings.run.wall_ns = ending.wall_ns;
+  settings.run.exit_status = ending.status;
   ended.set_value();
 
   try {
@@ -69,9 +70,9 @@ int record_program(std::span<const std::string> command, Settings settings, Work
     workspace.publish(settings.rotate);
   } catch (const std::exception& error) {
     throw Error(fmt::format("{}. The program's status was {}; `pcsample report {}` tries again",
-                            error.what(), status, shell_quoted(workspace.output())));
+                            error.what(), ending.status, shell_quoted(workspace.output())));
   }
-  return status;
+  return ending;
 }
 
 bool finish_abandoned_run(const fs::path& output) {

@@ -2,18 +2,19 @@
 #pragma once
 
 #include <filesystem>
-#include <optional>
 #include <span>
 #include <string>
 
+#include "cli/program.h"
 #include "cli/workspace.h"
 #include "store/part.h"
 
 namespace pcsample {
 
-// `settings` has the user's choices. Returns the program's exit status. Throws StartError, with
-// the workspace removed, or Error, with the workspace kept if it may hold samples.
-int record_program(std::span<const std::string> command, Settings settings, Workspace& workspace);
+// `settings` has the user's choices. Throws StartError, with the workspace removed,
+// or Error, with the workspace kept if it may hold samples.
+Ending record_program(std::span<const std::string> command, Settings settings, Workspace& workspace,
+                      Streams streams);
 
 // Makes the profile at `output` out of what a killed launcher left, and says whether it did. It
 // does not while the run may still be going on.

@@ -8,6 +8,7 @@
 #include <charconv>
 #include <fstream>
 #include <iostream>
+#include <sstream>
 
 #include "cli/console.h"
 #include "cli/output_path.h"
@@ -95,11 +96,19 @@ std::optional<Words> SamplingOptions::parse_up_to_command(Words words) {
   return words.subspan(end);
 }
 
-Settings SamplingOptions::settings() const {
+std::vector<Settings> SamplingOptions::sweep() const {
+  std::vector<Settings> sweep;
+  std::istringstream periods(period_ + ",");
+  for (std::string period; std::getline(periods, period, ',');)
+    sweep.push_back(settings_at(period));
+  return sweep;
+}
+
+Settings SamplingOptions::settings_at(const std::string& period) const {
   const bool budget_valid = budget_percent_ > 0 && budget_percent_ <= 1e6;
   if (!budget_valid) throw UsageError("--overhead-budget takes a percentage above 0");
   Settings settings{.budget = budget_percent_ / 100};
-  settings.run.period = parse_period(period_);
+  settings.run.period = parse_period(period);
   try {
     settings.run.kernels = parse_kernel_lists(kernels_);
     settings.run.excluded_kernels = parse_kernel_lists(excluded_);
@@ -127,6 +136,11 @@ Format OutputOptions::format() const {
 
 void OutputOptions::check(const std::string& input) const {
   std::error_code ignored;
+  const fs::path folder = fs::absolute(path_, ignored).parent_path();
+  if (!path_.empty() && !fs::exists(path_, ignored) && access(folder.c_str(), W_OK) != 0) {
+    const int code = errno;
+    throw system_error("cannot write " + path_, code);
+  }
   if (!fs::is_regular_file(path_, ignored)) return;
   if (fs::equivalent(path_, input, ignored)) throw UsageError(path_ + " is also the input");
   check_replaceable(fs::canonical(path_), force_);

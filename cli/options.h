@@ -35,9 +35,13 @@ class SamplingOptions {
   // Parses the options, which end at the first word that is not one, and returns the rest. None if
   // help was printed instead.
   std::optional<Words> parse_up_to_command(Words words);
-  Settings settings() const;
+  Settings settings() const { return settings_at(period_); }
+  // For a `--period` that lists several, with commas.
+  std::vector<Settings> sweep() const;
 
  private:
+  Settings settings_at(const std::string& period) const;
+
   CLI::App& app_;
   std::vector<std::string> kernels_;
   std::vector<std::string> excluded_;

@@ -1,5 +1,6 @@
 #include "cli/program.h"
 
+#include <fcntl.h>
 #include <spawn.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -51,12 +52,19 @@ StartError::StartError(const std::string& program, int code)
       exit_status_(code == ENOENT ? 127 : 126) {}
 
 Program::Program(std::span<const std::string> command,
-                 const std::map<std::string, std::string>& variables)
+                 const std::map<std::string, std::string>& variables, Streams streams)
     : awaited_(signal_set({SIGCHLD, SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGUSR1, SIGUSR2})) {
   posix_spawnattr_t attributes;
   posix_spawnattr_init(&attributes);
   posix_spawnattr_setsigmask(&attributes, &inherited_mask());
   posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETSIGMASK);
+
+  posix_spawn_file_actions_t files;
+  posix_spawn_file_actions_init(&files);
+  if (streams == Streams::kSilenced) {
+    posix_spawn_file_actions_addopen(&files, STDIN_FILENO, "/dev/null", O_RDONLY, 0);
+    posix_spawn_file_actions_addopen(&files, STDOUT_FILENO, "/dev/null", O_WRONLY, 0);
+  }
 
   std::signal(SIGCHLD, SIG_DFL);  // if it were ignored, the status would be thrown away
   pthread_sigmask(SIG_BLOCK, &awaited_, nullptr);
@@ -65,13 +73,14 @@ Program::Program(std::span<const std::string> command,
   pthread_sigmask(SIG_BLOCK, &write_failures, nullptr);
 
   const std::vector<std::string> environment = environment_with(variables);
-  const int failure = posix_spawnp(&pid_, command.front().c_str(), nullptr, &attributes,
+  const int failure = posix_spawnp(&pid_, command.front().c_str(), &files, &attributes,
                                    pointers_to(command).data(), pointers_to(environment).data());
+  posix_spawn_file_actions_destroy(&files);
   posix_spawnattr_destroy(&attributes);
   if (failure != 0) throw StartError(command.front(), failure);
 }
 
-int Program::wait() {
+Ending Program::wait() {
   int status = 0;
   while (waitpid(pid_, &status, WNOHANG) == 0) {
     siginfo_t info{};
@@ -80,13 +89,14 @@ int Program::wait() {
     const bool typed = info.si_code == SI_KERNEL && (signal == SIGINT || signal == SIGQUIT);
     if (signal > 0 && signal != SIGCHLD && !typed && info.si_pid != pid_) kill(pid_, signal);
   }
+  const std::chrono::nanoseconds wall = std::chrono::steady_clock::now() - started_;
 
   // From here a fresh Ctrl-C stops the launcher. A scheduler's signals still let it finish.
   const sigset_t keys = signal_set({SIGINT, SIGQUIT});
   for (const timespec at_once{}; sigtimedwait(&keys, nullptr, &at_once) > 0;) {
   }
   pthread_sigmask(SIG_UNBLOCK, &keys, nullptr);
-  return WIFSIGNALED(status) ? 128 + WTERMSIG(status) : WEXITSTATUS(status);
+  return {WIFSIGNALED(status) ? 128 + WTERMSIG(status) : WEXITSTATUS(status), wall.count()};
 }
 
 }  // namespace pcsample

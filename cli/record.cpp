@@ -20,6 +20,7 @@ constexpr const char* kDescription = R"(Runs a CUDA program once and shows where
 
   pcsample [record] [OPTIONS] [--] PROGRAM [ARGS...]
   pcsample report [FILE]      rank a profile's kernels, lines, instructions or stalls
+  pcsample overhead PROGRAM   time it with and without sampling
   pcsample symbolize CUBIN    list a cubin's SASS with its source lines
 )";
 
@@ -71,7 +72,7 @@ int record_verb(Words words) {
   if (!no_html) check_replaceable(html_path(output), force || settings.rotate);
 
   Workspace workspace = Workspace::create(output);
-  const int status = record_program(*command, settings, workspace);
+  const int status = record_program(*command, settings, workspace, Streams::kInherited).status;
   present(output, !no_html);
   return status;
 }

@@ -2,6 +2,7 @@
 
 #include <unistd.h>
 
+#include <climits>
 #include <iostream>
 
 #include "cli/console.h"
@@ -13,7 +14,7 @@
 namespace pcsample {
 namespace {
 
-constexpr size_t kTextRows = 20;
+constexpr int kTextRows = 20;
 
 constexpr const char* kExamples = R"(Examples:
   pcsample report --by line --top 5
@@ -33,7 +34,7 @@ int report_verb(Words words) {
   app.footer(kExamples);
   std::string path = kDefaultProfile;
   ReportOptions options;
-  std::optional<size_t> top;
+  std::optional<int> top;
   app.add_option("FILE", path, "The profile")->type_name("")->capture_default_str();
   add_choice<By>(app, "--by", options.by,
                  {{"kernel", By::kKernel},
@@ -43,6 +44,7 @@ int report_verb(Words words) {
                   {"stall", By::kStall}},
                  "What the rows are. Default: kernel");
   app.add_option("--top", top, "Rows to show; 0 for all. Default: 20 in text, otherwise all")
+      ->check(CLI::Range(0, INT_MAX).description(""))
       ->type_name("N");
   OutputOptions output(app, {{"text", Format::kText},
                              {"csv", Format::kCsv},

@@ -17,6 +17,7 @@ class UsageError : public Error {
 };
 
 int record_verb(Words words);
+int overhead_verb(Words words);
 int report_verb(Words words);
 int symbolize_verb(Words words);
 

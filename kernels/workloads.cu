@@ -21,6 +21,9 @@ constexpr Workload kWorkloads[] = {
     {"eight_streams", kernels::eight_streams, 2000},
     {"four_threads", kernels::four_threads, 2000},
     {"allocations", kernels::allocations, 100'000},
+    {"matrix_products", kernels::matrix_products, 200},
+    {"hydro", kernels::hydro, 1000},
+    {"hydro_soak", kernels::hydro_soak, 200},
     {"runtime_graph", kernels::runtime_graph, 500},
     {"driver_graph", kernels::driver_graph, 500},
     {"per_thread_graph", kernels::per_thread_graph, 500},
@@ -38,7 +41,11 @@ constexpr Workload kWorkloads[] = {
 int main(int argc, char** argv) {
   for (const Workload& workload : kWorkloads) {
     if (argc < 2 || std::string_view(argv[1]) != workload.name) continue;
+    kernels::check(cudaSetDevice(0));
+    const double begin_ms = kernels::ms_of(CLOCK_MONOTONIC);
     workload.run(argc > 2 ? std::atoi(argv[2]) : workload.count);
+    kernels::print_figure("work_ms", kernels::ms_of(CLOCK_MONOTONIC) - begin_ms);
+    kernels::print_figure("peak_resident_mb", kernels::peak_resident_mb());
     return 0;
   }
   std::fputs("usage: workloads NAME [COUNT], with these names and default counts:\n", stderr);

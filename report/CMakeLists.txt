@@ -18,8 +18,8 @@ add_custom_command(OUTPUT assets.cpp
   VERBATIM)
 
 add_library(pcsample_report STATIC
-  gaps.cpp html.cpp json.cpp listing.cpp markup.cpp overview.cpp page_data.cpp rankings.cpp
-  report.cpp screen.cpp sources.cpp table.cpp terminal.cpp text.cpp words.cpp
+  gaps.cpp html.cpp json.cpp listing.cpp markup.cpp measurements.cpp overview.cpp page_data.cpp
+  rankings.cpp report.cpp screen.cpp sources.cpp table.cpp terminal.cpp text.cpp words.cpp
   ${CMAKE_CURRENT_BINARY_DIR}/assets.cpp)
 target_link_libraries(pcsample_report
   PUBLIC pcsample_analysis

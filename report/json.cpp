@@ -32,10 +32,16 @@ Json notices_json(const Analysis& analysis) {
 
 Json overhead_json(const Overhead& overhead) {
   Json ledger;
+  Json estimated;
   for (const LedgerEntry& entry : kLedgerEntries) {
-    ledger[std::string(entry.field)] = overhead.ledger.*entry.time_ns;
+    ledger[std::string(entry.field)] = overhead.ledger.*entry.amount;
+    if (entry.estimated) estimated.push_back(entry.field);
   }
-  return {{"percent", overhead.percent}, {"added_ns", overhead.added_ns}, {"ledger", ledger}};
+  return {{"percent", overhead.percent},
+          {"added_ns", overhead.added_ns},
+          {"ledger", ledger},
+          {"estimated", estimated},
+          {"advice", overhead.advice}};
 }
 
 Json samples_json(const Analysis& analysis) {

@@ -131,21 +131,18 @@ Html figure(std::string_view label, std::string_view value, bool sum = false) {
 }
 
 Html ledger_card(const Overhead& overhead) {
-  Html held;
-  Html beside;
-  for (const LedgerEntry& part : kLedgerEntries) {
-    const std::string time = format_duration(overhead.ledger.*part.time_ns);
-    if (part.holds_up) {
-      held += figure(part.label, time);
-    } else {
-      beside += markup("The {} used {} of CPU beside the program.", part.label, time);
-    }
+  Html delays;
+  Html others;
+  for (const LedgerEntry& entry : kLedgerEntries) {
+    (entry.unit == LedgerEntry::Unit::kDelay ? delays : others) +=
+        figure(fmt::format("{} ({})", entry.label, entry.estimated ? "estimated" : "measured"),
+               ledger_amount(overhead.ledger, entry));
   }
   return markup(
-      "<section class=card><h2>What profiling cost</h2><table class=figures>{}{}</table>"
-      "<p class=aside>{} {}</p></section>",
-      held, figure("added to the run", format_duration(overhead.added_ns), true), beside,
-      kLedgerCaveat);
+      "<section class=card><h2>What profiling cost</h2><table class=figures>{}{}{}</table>"
+      "<p class=aside>{}</p></section>",
+      delays, figure("added to the run", format_duration(overhead.added_ns), true), others,
+      overhead.advice);
 }
 
 Html samples_card(const Analysis& analysis) {

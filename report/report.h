@@ -5,9 +5,11 @@
 #include <cstddef>
 #include <cstdint>
 #include <ostream>
+#include <span>
 #include <string>
 
 #include "analysis/analysis.h"
+#include "analysis/paired_runs.h"
 #include "store/code.h"
 
 namespace pcsample {
@@ -47,5 +49,9 @@ void write_losses(std::ostream& out, const Analysis& analysis, const Terminal& t
 
 // Every instruction with its SASS and source line. Throws Error for HTML.
 void write_listing(std::ostream& out, const Code& code, Format format, const Terminal& terminal);
+
+// As JSON, or else as text.
+void write_measurements(std::ostream& out, std::span<const MeasuredOverhead> rows, Format format,
+                        const Terminal& terminal);
 
 }  // namespace pcsample

@@ -43,19 +43,25 @@ void show_setup(Screen& screen, const Analysis& analysis) {
 }
 
 void show_overhead(Screen& screen, const Overhead& overhead) {
-  std::vector<std::string> parts;
+  // What would print as 0.0 is left out.
+  constexpr int64_t kLeastShown = 50'000;
+  std::vector<std::string> delays;
+  std::vector<std::string> others;
   for (const LedgerEntry& entry : kLedgerEntries) {
-    const int64_t time_ns = overhead.ledger.*entry.time_ns;
-    if (entry.holds_up && time_ns > 0) {
-      parts.push_back(fmt::format("{} {}", entry.label, format_duration(time_ns)));
+    if (entry.unit == LedgerEntry::Unit::kCount || overhead.ledger.*entry.amount < kLeastShown) {
+      continue;
     }
+    (entry.unit == LedgerEntry::Unit::kDelay ? delays : others)
+        .push_back(fmt::format("{} {}{}", entry.label, entry.estimated ? "~" : "",
+                               ledger_amount(overhead.ledger, entry)));
   }
-  parts.push_back(
-      fmt::format("beside the program, {} of CPU", format_duration(overhead.ledger.helper_cpu_ns)));
-  screen.paragraph(
-      "Overhead",
-      fmt::format("{}, {} added ({}). {}", format_share(overhead.percent / 100),
-                  format_duration(overhead.added_ns), fmt::join(parts, "; "), kLedgerCaveat));
+  std::string text = fmt::format("{}, {} added", format_share(overhead.percent / 100),
+                                 format_duration(overhead.added_ns));
+  if (!delays.empty()) text += fmt::format(": {}", fmt::join(delays, ", "));
+  if (!others.empty()) text += fmt::format(". Also {}", fmt::join(others, ", "));
+  text += " (~ estimated; the rest measured).";
+  if (!overhead.advice.empty()) text += " " + overhead.advice;
+  screen.paragraph("Overhead", text);
 }
 
 void show_hottest_line(Screen& screen, const Analysis& analysis) {

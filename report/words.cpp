@@ -18,6 +18,18 @@ std::string describe_setups(const Profile& profile, const auto& describe) {
 
 }  // namespace
 
+std::string ledger_amount(const Ledger& ledger, const LedgerEntry& entry) {
+  const int64_t amount = ledger.*entry.amount;
+  switch (entry.unit) {
+    case LedgerEntry::Unit::kBytes:
+      return fmt::format("{:.1f} MB", static_cast<double>(amount) / 1e6);
+    case LedgerEntry::Unit::kCount:
+      return format_count(static_cast<double>(amount));
+    default:
+      return format_duration(amount);
+  }
+}
+
 std::string_view mode_name(Mode mode) { return mode == Mode::kWindows ? "windows" : "continuous"; }
 
 std::string describe_gpus(const Profile& profile) {

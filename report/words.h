@@ -1,7 +1,6 @@
 // The names and sentences that every format shares. They may hold users' text, still raw.
 #pragma once
 
-#include <array>
 #include <cstdint>
 #include <string>
 #include <string_view>
@@ -14,22 +13,9 @@ namespace pcsample {
 
 inline constexpr std::string_view kShareMeaning =
     "Shares are of SM time, so a kernel that uses few SMs is small here even if it runs long.";
-inline constexpr std::string_view kLedgerCaveat = "CUPTI's own per-launch cost is not included.";
 
-struct LedgerEntry {
-  std::string_view field;  // in JSON
-  std::string_view label;
-  int64_t Ledger::*time_ns;
-  bool holds_up = true;  // the program waited for it
-};
-
-inline constexpr auto kLedgerEntries = std::to_array<LedgerEntry>({
-    {"startup_ns", "start-up", &Ledger::startup_ns},
-    {"modules_ns", "modules", &Ledger::modules_ns},
-    {"windows_ns", "windows", &Ledger::windows_ns},
-    {"shutdown_ns", "shutdown", &Ledger::shutdown_ns},
-    {"helper_cpu_ns", "helper thread", &Ledger::helper_cpu_ns, false},
-});
+// "12.3 ms" or "64.0 MB".
+std::string ledger_amount(const Ledger& ledger, const LedgerEntry& entry);
 
 std::string_view mode_name(Mode mode);
 

@@ -1,6 +1,6 @@
 # Policy and bookkeeping, which tests drive without CUPTI.
 add_library(pcsample_policy STATIC
-  cubin_cache.cpp estimate.cpp gate.cpp pacer.cpp plan.cpp recorder.cpp)
+  cubin_cache.cpp estimate.cpp gate.cpp launch_meter.cpp pacer.cpp plan.cpp recorder.cpp usage.cpp)
 target_link_libraries(pcsample_policy PUBLIC pcsample_part pcsample_names Threads::Threads)
 
 find_path(CUPTI_INCLUDE_DIR cupti_pcsampling.h REQUIRED
@@ -10,8 +10,8 @@ target_include_directories(pcsample_cupti_headers SYSTEM
   INTERFACE ${CUPTI_INCLUDE_DIR} ${CUDAToolkit_INCLUDE_DIRS})
 
 add_library(pcsample_sampler MODULE
-  continuous.cpp cuda_api.cpp driver_calls.cpp injection.cpp pc_sampling.cpp sampled_context.cpp
-  sampler.cpp windows.cpp)
+  continuous.cpp cuda_api.cpp driver_calls.cpp helper.cpp injection.cpp pc_sampling.cpp
+  sampled_context.cpp sampler.cpp windows.cpp)
 target_link_libraries(pcsample_sampler
   PRIVATE pcsample_policy pcsample_cupti_headers ${CMAKE_DL_LIBS})
 cmake_path(GET CUDAToolkit_BIN_DIR PARENT_PATH toolkit)

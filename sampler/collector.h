@@ -19,9 +19,9 @@ class Collector {
   SampledContext& context() { return context_; }
 
   // The context is new, so it has no work and no other user.
-  virtual void begin() {}
-  // From the helper thread, often.
-  virtual void tick() { context_.drain(); }
+  virtual void begin() = 0;
+  // From the helper thread, often. `writing` says that the part is about to be written.
+  virtual void tick(bool writing) = 0;
   // Tells the recorder what has been kept back. Calls nothing of CUDA's.
   virtual void settle() {}
   // The context is about to be destroyed, which waits for its work anyway.
@@ -33,7 +33,10 @@ class Collector {
   virtual void launch(const Launch&) {}
   virtual void begin_capture() {}
   virtual void destroy_graph(const void*) {}
-  virtual void unload_module() {}
+  virtual void begin_unload() {}
+
+  // From inside the driver, however the module comes to be unloaded.
+  virtual void unload_module() { context_.drain(); }
 
  protected:
   SampledContext context_;

@@ -20,7 +20,7 @@ void Continuous::exit() {
   {
     const Gate::Closure closure(gate_);
     sleep_ns(kListenNs);
-    if (context_.await_quiet(gate_, closure, kListenNs) && !closure.holding()) {
+    if (context_.await_quiet(gate_, closure, kListenNs) && !closure.knocked()) {
       context_.stop();
       return;
     }

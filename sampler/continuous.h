@@ -12,6 +12,10 @@ class Continuous : public Collector {
   using Collector::Collector;
 
   void begin() override { context_.start(); }
+  // CUPTI sums by PC until it is drained, so draining seldom saves work.
+  void tick(bool writing) override {
+    if (writing) context_.drain();
+  }
   void destroy() override;
   void exit() override;
 };

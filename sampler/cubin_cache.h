@@ -23,6 +23,8 @@ class CubinCache {
   // Forgets cubins that were unloaded too long ago for samples still to come.
   void expire(int64_t now_ns);
 
+  int64_t peak_bytes();
+
  private:
   struct Entry {
     std::string bytes;
@@ -33,6 +35,8 @@ class CubinCache {
   std::mutex mutex_;
   std::unordered_map<uint64_t, Entry> entries_;
   std::unordered_set<uint64_t> taken_;
+  int64_t bytes_ = 0;
+  int64_t peak_bytes_ = 0;
 };
 
 }  // namespace pcsample

@@ -47,6 +47,7 @@ struct Driver {
   Entry<decltype(cuCtxPushCurrent)> push_context{library, "cuCtxPushCurrent_v2"};
   Entry<decltype(cuCtxPopCurrent)> pop_context{library, "cuCtxPopCurrent_v2"};
   Entry<decltype(cuCtxRecordEvent)> record_context{library, "cuCtxRecordEvent"};
+  Entry<decltype(cuMemGetInfo)> memory_info{library, "cuMemGetInfo_v2"};
   Entry<decltype(cuEventCreate)> create_event{library, "cuEventCreate"};
   Entry<decltype(cuEventQuery)> query_event{library, "cuEventQuery"};
   Entry<decltype(cuStreamIsCapturing)> is_capturing{library, "cuStreamIsCapturing"};

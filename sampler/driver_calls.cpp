@@ -75,6 +75,11 @@ const void* as_graph_destruction(CUpti_CallbackId id, const CUpti_CallbackData& 
   return params_of<cuGraphExecDestroy_params>(call).hGraphExec;
 }
 
+bool unloads_code(CUpti_CallbackId id) {
+  return id == CUPTI_DRIVER_TRACE_CBID_cuModuleUnload ||
+         id == CUPTI_DRIVER_TRACE_CBID_cuLibraryUnload;
+}
+
 std::span<const CUpti_CallbackId> capture_calls() { return kCaptureCalls; }
 
 bool begins_capture(CUpti_CallbackId id) {

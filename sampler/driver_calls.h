@@ -19,6 +19,8 @@ std::optional<Launch> as_launch(CUpti_CallbackId id, const CUpti_CallbackData& c
 // The executable graph that the call destroys, or null.
 const void* as_graph_destruction(CUpti_CallbackId id, const CUpti_CallbackData& call);
 
+bool unloads_code(CUpti_CallbackId id);
+
 // The calls that begin or end a stream capture.
 std::span<const CUpti_CallbackId> capture_calls();
 bool begins_capture(CUpti_CallbackId id);

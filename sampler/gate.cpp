@@ -8,17 +8,23 @@ void Gate::enter() {
   if (depth_++ > 0) return;
   for (++inside_; closed_ != 0; ++inside_) {
     --inside_;
-    ++held_;
+    knocked_ = true;
     closed_.wait(1);
-    --held_;
   }
 }
 
 void Gate::leave() {
-  if (depth_ > 0 && --depth_ == 0) --inside_;
+  if (depth_ == 0) {
+    knocked_ = true;
+  } else if (--depth_ == 0) {
+    --inside_;
+  }
 }
 
-Gate::Closure::Closure(Gate& gate) : gate_(gate) { gate_.closed_ = 1; }
+Gate::Closure::Closure(Gate& gate) : gate_(gate) {
+  gate_.knocked_ = false;
+  gate_.closed_ = 1;
+}
 
 Gate::Closure::~Closure() {
   gate_.closed_ = 0;

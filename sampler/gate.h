@@ -9,8 +9,8 @@ namespace pcsample {
 
 class Gate {
  public:
-  // Bracket a driver call. Calls may nest, and a leave() with no enter() is ignored: callbacks can
-  // be switched on in the middle of a call.
+  // Bracket a driver call. Calls may nest, and a leave() with no enter() counts only as a knock:
+  // callbacks can be switched on in the middle of a call.
   void enter();
   void leave();
   static bool inside() { return depth_ > 0; }
@@ -25,8 +25,8 @@ class Gate {
 
     // Whether every other thread has left.
     bool empty() const;
-    // Whether a thread is being held.
-    bool holding() const { return gate_.held_ > 0; }
+    // Whether another thread has come to the gate, from either side, since it was closed.
+    bool knocked() const { return gate_.knocked_; }
 
    private:
     Gate& gate_;
@@ -37,17 +37,18 @@ class Gate {
   void count_capture(int change) { captures_ += change; }
   bool capturing() const { return captures_ > 0; }
 
-  // The process is exiting: from now on nobody should wait long for the gate to empty.
-  void hurry() { hurried_ = true; }
-  bool hurried() const { return hurried_; }
+  // While positive, a thread that may be inside is waiting for the closure's owner, which should
+  // not wait long for it in turn.
+  void count_hurried(int change) { hurried_ += change; }
+  bool hurried() const { return hurried_ > 0; }
 
  private:
   static inline thread_local uint32_t depth_ = 0;
   std::atomic<int> closed_ = 0;
   std::atomic<int> inside_ = 0;
-  std::atomic<int> held_ = 0;
+  std::atomic<bool> knocked_ = false;
   std::atomic<int> captures_ = 0;
-  std::atomic<bool> hurried_ = false;
+  std::atomic<int> hurried_ = 0;
 };
 
 }  // namespace pcsample

@@ -7,6 +7,7 @@
 #include <cerrno>
 #include <cstdlib>
 
+#include "sampler/own_code.h"
 #include "sampler/sampler.h"
 
 namespace pcsample {

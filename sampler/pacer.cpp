@@ -7,14 +7,19 @@
 namespace pcsample {
 namespace {
 
-// How far past the budget the windows go that are not yet paid for: each kernel's second, since a
-// first launch is often unlike the rest, and each graph's first.
-constexpr double kOverdraftNs = 1.0 * kSecond;
+// A window also leaves the GPU's queue empty, which cannot be timed.
+constexpr double kTimedShare = 0.8;
+// The run is taken to last this long, so that windows need not wait for it to have.
+constexpr int64_t kLeastRunNs = 2 * kSecond;
+// A first launch is often unlike the rest, so a second window comes early if the budget has room.
 constexpr uint64_t kSecondWindowWithin = 8;
+constexpr uint64_t kWindowsRemembered = 16;
 
 // Waits in vain may add up to this, plus the budget's share of the run. Each may take half of what
 // is left.
-constexpr double kWaitAllowanceNs = 2.0 * kSecond;
+constexpr int64_t kWaitAllowanceNs = 2 * kSecond;
+// Until a wait has been in vain: the work may still be waiting for something else of the host's.
+constexpr int64_t kInOrderPatienceNs = 5 * kSecond;
 constexpr int64_t kLeastPatienceNs = kMillisecond;
 constexpr int64_t kMostPatienceNs = 30 * kSecond;
 
@@ -23,24 +28,24 @@ constexpr int64_t kMostPatienceNs = 30 * kSecond;
 bool Pacer::launch(Account& account, int64_t now_ns) {
   busy_until_ns_ = std::max(busy_until_ns_, now_ns) + account.duration_ns;
   const int64_t run_ns = busy_until_ns_ - spent_ns_;
-  const double earned_ns = budget_ * static_cast<double>(run_ns - paid_up_to_ns_);
+  const double earned_ns = kTimedShare * budget_ * static_cast<double>(run_ns - paid_up_to_ns_);
   paid_up_to_ns_ = run_ns;
   // Savings are capped, or a long set-up would buy a burst of windows on the first launches.
   const auto cost_ns = static_cast<double>(account.cost_ns);
   account.credit_ns = std::min(account.credit_ns + earned_ns, 2 * cost_ns);
   ++account.launches;
 
-  const bool may_borrow =
-      static_cast<double>(spent_ns_) <= budget_ * static_cast<double>(run_ns) + kOverdraftNs;
-  if (account.windows == 0) return account.guaranteed || may_borrow;
+  // Accounts can be overdrawn by first windows, so the whole must have room too.
+  const bool room = static_cast<double>(spent_ns_) + cost_ns <=
+                    kTimedShare * budget_ * static_cast<double>(std::max(run_ns, kLeastRunNs));
+  if (account.windows == 0) return account.guaranteed || room;
+  if (!room) {
+    account.countdown.reset();
+    return false;
+  }
   if (!account.countdown) {
-    if (account.windows == 1 && may_borrow) {
-      account.countdown = draw(kSecondWindowWithin - 1);
-    } else if (account.credit_ns >= cost_ns) {
-      account.countdown = draw(account.launches);
-    } else {
-      return false;
-    }
+    if (account.windows > 1 && account.credit_ns < cost_ns) return false;
+    account.countdown = draw(account.windows > 1 ? account.launches : kSecondWindowWithin - 1);
   }
   if (*account.countdown == 0) return true;
   --*account.countdown;
@@ -51,18 +56,31 @@ void Pacer::sampled(Account& account, int64_t cost_ns, int64_t duration_ns) {
   ++account.windows;
   account.launches = 0;
   account.countdown.reset();
-  account.cost_ns = cost_ns;
   account.credit_ns -= static_cast<double>(cost_ns);
-  account.duration_ns = duration_ns;
+  // Means, so that how long a window is left to stand for the kernel hardly depends on what it saw.
+  const auto memory = static_cast<int64_t>(std::min(account.windows, kWindowsRemembered));
+  account.cost_ns += (cost_ns - account.cost_ns) / memory;
+  account.duration_ns += (duration_ns - account.duration_ns) / memory;
 }
 
-std::optional<int64_t> Pacer::patience(int64_t now_ns) const {
-  const double left_ns =
-      kWaitAllowanceNs + budget_ * static_cast<double>(now_ns) - static_cast<double>(wasted_ns_);
+int64_t Pacer::allowance_ns(int64_t now_ns) const {
+  return kWaitAllowanceNs + static_cast<int64_t>(budget_ * static_cast<double>(now_ns));
+}
+
+std::optional<int64_t> Pacer::patience(int64_t now_ns, bool in_order) const {
+  const int64_t left_ns = allowance_ns(now_ns) - wasted_ns_;
   if (left_ns < kLeastPatienceNs) return std::nullopt;
+  const int64_t base_ns = in_order && wasted_ns_ < kLeastPatienceNs
+                              ? kInOrderPatienceNs
+                              : std::min(left_ns, kWaitAllowanceNs) / 2;
   const int64_t queued_ns = std::max<int64_t>(0, busy_until_ns_ - now_ns);
-  return std::clamp(static_cast<int64_t>(left_ns / 2) + 2 * queued_ns, kLeastPatienceNs,
-                    kMostPatienceNs);
+  return std::clamp(base_ns + 2 * queued_ns, kLeastPatienceNs, kMostPatienceNs);
+}
+
+// A debt would keep even the briefest look at an idle GPU off for minutes.
+void Pacer::waited_in_vain(int64_t duration_ns, int64_t now_ns) {
+  wasted_ns_ = std::min(wasted_ns_ + duration_ns, allowance_ns(now_ns));
+  busy_until_ns_ = std::min(busy_until_ns_, now_ns);  // known durations did not foretell it
 }
 
 void Pacer::spent(int64_t duration_ns, int64_t now_ns) {

@@ -19,8 +19,8 @@ class Pacer {
     uint64_t windows = 0;
     uint64_t launches = 0;  // since the latest window
     std::optional<uint64_t> countdown;
-    int64_t duration_ns = 0;  // of a launch
-    int64_t cost_ns = 0;      // of the latest window
+    int64_t duration_ns = 0;  // of a launch, on average
+    int64_t cost_ns = 0;      // of a window, on average
     double credit_ns = 0;
   };
 
@@ -28,19 +28,21 @@ class Pacer {
   Pacer(double budget, uint64_t seed) : budget_(budget), random_(seed) {}
 
   // Counts a launch, and says whether it should get a window. The answer stays yes for the
-  // account's later launches until one does.
+  // account's later launches until one does, or the budget runs out.
   bool launch(Account& account, int64_t now_ns);
   void sampled(Account& account, int64_t cost_ns, int64_t duration_ns);
 
-  // How long to wait for the GPU to finish its work, which it may never do without the program's
-  // help. None while waits in vain have used up their allowance.
-  std::optional<int64_t> patience(int64_t now_ns) const;
-  void waited_in_vain(int64_t duration_ns) { wasted_ns_ += duration_ns; }
+  // How long a launch is to wait for the GPU to finish its work, which it may never do without the
+  // program's help. None while waits in vain have used up their allowance. `in_order` says that
+  // the launch would run after all that work anyway, so that the work cannot be waiting for it.
+  std::optional<int64_t> patience(int64_t now_ns, bool in_order) const;
+  void waited_in_vain(int64_t duration_ns, int64_t now_ns);
 
   // The program was held up, with the GPU idle, for the `duration_ns` before `now_ns`.
   void spent(int64_t duration_ns, int64_t now_ns);
 
  private:
+  int64_t allowance_ns(int64_t now_ns) const;
   uint64_t draw(uint64_t most);
 
   double budget_;

@@ -32,12 +32,12 @@ void PcSampling::Buffer::allocate(size_t pcs, size_t reasons) {
   data = {.size = sizeof data, .collectNumPcs = pcs, .pPcData = records.data()};
 }
 
-void PcSampling::enable(uint32_t period, uint64_t buffer_bytes) {
+void PcSampling::enable(const Configuration& configuration) {
   CUpti_PCSamplingEnableParams params{.size = CUpti_PCSamplingEnableParamsSize, .ctx = context_};
   cupti().enable(&params);
   try {
     list_reasons();
-    configure(period, buffer_bytes);
+    configure(configuration);
   } catch (const Error&) {
     CUpti_PCSamplingDisableParams undo{.size = CUpti_PCSamplingDisableParamsSize, .ctx = context_};
     cupti().disable.attempt(&undo);
@@ -82,7 +82,8 @@ void PcSampling::list_reasons() {
   fetched_.allocate(kFetchedPcs, count);
 }
 
-void PcSampling::configure(uint32_t period, uint64_t buffer_bytes) {
+void PcSampling::configure(const Configuration& configuration) {
+  const auto [period, buffer_bytes, decoder_sleep_ms] = configuration;
   std::vector<Attribute> attributes;
   const auto set = [&](CUpti_PCSamplingConfigurationAttributeType type) -> auto& {
     return attributes.emplace_back(Attribute{.attributeType = type}).attributeData;
@@ -99,7 +100,7 @@ void PcSampling::configure(uint32_t period, uint64_t buffer_bytes) {
   set(CUPTI_PC_SAMPLING_CONFIGURATION_ATTR_TYPE_SAMPLING_DATA_BUFFER).samplingDataBufferData = {
       &configured_.data};
   set(CUPTI_PC_SAMPLING_CONFIGURATION_ATTR_TYPE_WORKER_THREAD_PERIODIC_SLEEP_SPAN)
-      .workerThreadPeriodicSleepSpanData = {kDecoderSleepNs / kMillisecond};
+      .workerThreadPeriodicSleepSpanData = {decoder_sleep_ms};
 
   CUpti_PCSamplingConfigurationInfoParams params{
       .size = CUpti_PCSamplingConfigurationInfoParamsSize,

@@ -6,7 +6,6 @@
 #include <string>
 #include <vector>
 
-#include "sampler/clock.h"
 #include "sampler/cuda_api.h"
 
 namespace pcsample {
@@ -15,8 +14,11 @@ namespace pcsample {
 // other thread is in the driver.
 class PcSampling {
  public:
-  // How long CUPTI's decoding thread sleeps between its rounds.
-  static constexpr int64_t kDecoderSleepNs = 10 * kMillisecond;
+  struct Configuration {
+    uint32_t period = 0;
+    uint64_t buffer_bytes = 0;
+    uint32_t decoder_sleep_ms = 0;  // between the rounds of CUPTI's decoding thread
+  };
 
   struct Reason {
     uint32_t index = 0;  // CUPTI's, which differs by device
@@ -27,7 +29,7 @@ class PcSampling {
   explicit PcSampling(CUcontext context) : context_(context) {}
 
   // Leaves sampling stopped. The first start() after it allocates the buffer, which is slow.
-  void enable(uint32_t period, uint64_t buffer_bytes);
+  void enable(const Configuration& configuration);
   void disable();
   void start();
   void stop();
@@ -51,7 +53,7 @@ class PcSampling {
   };
 
   void list_reasons();
-  void configure(uint32_t period, uint64_t buffer_bytes);
+  void configure(const Configuration& configuration);
 
   CUcontext context_;
   std::vector<Reason> reasons_;

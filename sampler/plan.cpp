@@ -6,13 +6,16 @@
 namespace pcsample {
 namespace {
 
-// CUPTI decodes about 25 million samples a second on one thread. The first rate leaves it time to
-// catch up after a stall; the second keeps it near a quarter of a core.
-constexpr double kSustainableRate = 17e6;
-constexpr double kDefaultRate = 5e6;
+// On one thread, CUPTI decodes from 25 million samples a second down to 11 million, when they are
+// spread over many instructions. The first rate is what it keeps up with; the second takes about a
+// fifth of a core at most.
+constexpr double kSustainableRate = 9e6;
+constexpr double kDefaultRate = 2.5e6;
 
-constexpr uint64_t kBufferBytes = 64'000'000 & ~uint64_t{0xfffff};
-// The buffer was seen to hold 6 million samples; half is a margin for launches that vary.
+// The buffer is host memory. At the default rate the small one lasts through a second's stall.
+constexpr uint64_t kSmallBufferBytes = 32 << 20;
+constexpr uint64_t kLargeBufferBytes = 64 << 20;
+// The large one was seen to hold 6 million samples; half is a margin for launches that vary.
 constexpr double kSamplesPerBuffer = 3e6;
 
 // Samples a second with every SM busy.
@@ -30,9 +33,9 @@ uint32_t finest_period(const Setup& setup, double rate) {
 
 void plan_sampling(Setup& setup, std::optional<uint32_t> requested_period) {
   setup.period = requested_period.value_or(finest_period(setup, kDefaultRate));
-  const bool sustainable = full_rate(setup, setup.period) <= kSustainableRate;
-  setup.mode = sustainable ? Mode::kContinuous : Mode::kWindows;
-  setup.buffer_bytes = kBufferBytes;
+  const double rate = full_rate(setup, setup.period);
+  setup.mode = rate <= kSustainableRate ? Mode::kContinuous : Mode::kWindows;
+  setup.buffer_bytes = rate <= kDefaultRate ? kSmallBufferBytes : kLargeBufferBytes;
 }
 
 uint32_t period_to_fit(const Setup& setup, uint32_t overflowed, int64_t duration_ns) {

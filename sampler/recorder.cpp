@@ -75,7 +75,7 @@ std::string Recorder::function_name(Index function) {
 void Recorder::add(Index context, const Totals& totals, std::span<const Sample> samples) {
   const std::scoped_lock lock(mutex_);
   contexts_.at(context).totals += totals;
-  for (const Sample& sample : samples) tally_.add(sample);
+  if (!closed_) pending_.samples.insert(pending_.samples.end(), samples.begin(), samples.end());
 }
 
 void Recorder::report(Incident incident) {
@@ -113,18 +113,18 @@ void Recorder::report_unsampled(Index context, const std::map<std::string, uint6
   }
 }
 
-void Recorder::charge(int64_t Ledger::*item, int64_t duration_ns) {
+void Recorder::charge(int64_t Ledger::*item, int64_t amount) {
   const std::scoped_lock lock(mutex_);
-  process_.ledger.*item += duration_ns;
+  process_.ledger.*item += amount;
 }
 
 Batch Recorder::take_batch(Flush kind) {
   std::unique_lock lock(mutex_);
   Batch batch = std::exchange(pending_, {});
-  const Tally tally = std::exchange(tally_, {});
   batch.written_ns = RunClock::now();
   const int64_t begin_ns = std::exchange(flushed_ns_, batch.written_ns);
   batch.process = process_;
+  batch.process.ledger.cubin_bytes = cubins_.peak_bytes();
   batch.process.finished = kind == Flush::kLast;
   batch.contexts = contexts_;
   batch.incidents = incidents_;
@@ -133,15 +133,19 @@ Batch Recorder::take_batch(Flush kind) {
   }
   lock.unlock();
 
-  batch.samples = tally.samples();
   batch.slices = slice(batch.samples, begin_ns, batch.written_ns);
   return batch;
 }
 
 void Recorder::flush(Flush kind) {
   const std::scoped_lock lock(write_mutex_);
-  if (std::exchange(closed_, true)) return;
-  part_.append(take_batch(kind));
+  if (closed_) return;
+  try {
+    part_.append(take_batch(kind));
+  } catch (const std::exception&) {
+    closed_ = true;  // a reader stops at the torn record anyway
+    throw;
+  }
   closed_ = kind == Flush::kLast;
   cubins_.expire(RunClock::now());
 }

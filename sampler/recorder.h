@@ -1,6 +1,7 @@
 // Gathers all that one process has to tell, and appends it to the process's part.
 #pragma once
 
+#include <atomic>
 #include <filesystem>
 #include <map>
 #include <mutex>
@@ -12,7 +13,6 @@
 
 #include "sampler/clock.h"
 #include "sampler/cubin_cache.h"
-#include "sampler/tally.h"
 #include "store/part.h"
 #include "symbolizer/allowlist.h"
 
@@ -44,11 +44,12 @@ class Recorder {
   // Replaces the context's kUnsampledLaunches incidents, which a later window may yet clear.
   void report_unsampled(Index context, const std::map<std::string, uint64_t>& launches);
 
-  void charge(int64_t Ledger::*item, int64_t duration_ns);
+  void charge(int64_t Ledger::*item, int64_t amount);
 
   enum class Flush : uint8_t { kInterim, kLast };
   // Nothing is written after the last, or after a write has failed and thrown.
   void flush(Flush kind);
+  bool closed() const { return closed_; }
 
  private:
   Batch take_batch(Flush kind);
@@ -58,7 +59,7 @@ class Recorder {
 
   std::mutex write_mutex_;  // taken before `mutex_`, so that nobody else waits for the disk
   PartWriter part_;
-  bool closed_ = false;
+  std::atomic<bool> closed_ = false;
 
   std::mutex mutex_;
   Process process_;
@@ -69,7 +70,6 @@ class Recorder {
   std::vector<std::string> function_names_;
   std::unordered_set<std::string> skipped_;
   Batch pending_;
-  Tally tally_;
   int64_t flushed_ns_;
 };
 

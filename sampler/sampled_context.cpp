@@ -13,7 +13,30 @@ constexpr int64_t kPollNs = 50'000;
 // Even an idle GPU takes some microseconds to reach an event.
 constexpr int64_t kHurriedPatienceNs = 2 * kMillisecond;
 
+// What a round of the decoder takes when it keeps up.
+constexpr int64_t kRoundNs = 15 * kMillisecond;
+
+// Each round has a fixed cost. But a window's first round is all that survives an overflow, and
+// it must end before the buffer is full.
+uint32_t decoder_sleep_ms(const Setup& setup) { return setup.mode == Mode::kWindows ? 10 : 50; }
+
+// Runs a driver call that needs the context to be current.
+template <typename Call>
+CUresult within(CUcontext context, const Call& call) {
+  if (const CUresult pushed = driver().push_context.attempt(context)) return pushed;
+  const CUresult result = call();
+  driver().pop_context(nullptr);
+  return result;
+}
+
 }  // namespace
+
+int64_t free_gpu_bytes(CUcontext context) {
+  size_t free = 0;
+  size_t total = 0;
+  within(context, [&] { return driver().memory_info.attempt(&free, &total); });
+  return static_cast<int64_t>(free);
+}
 
 Setup describe_gpu(CUcontext context) {
   uint32_t ordinal = 0;
@@ -41,9 +64,8 @@ SampledContext::SampledContext(CUcontext context, const Setup& setup, Recorder& 
 }
 
 void SampledContext::enable(uint32_t period) {
-  sampling_.enable(period, setup_.buffer_bytes);
+  sampling_.enable({period, setup_.buffer_bytes, decoder_sleep_ms(setup_)});
   period_ = period;
-  cold_ = true;
   overflowed_ = false;
   for (const PcSampling::Reason& reason : sampling_.reasons()) {
     stalls_.resize(std::max<size_t>(stalls_.size(), reason.index + 1));
@@ -53,9 +75,9 @@ void SampledContext::enable(uint32_t period) {
 
 CUresult SampledContext::mark_queued_work() {
   if (marker_ == nullptr) {
-    if (const CUresult pushed = driver().push_context.attempt(context_)) return pushed;
-    const CUresult created = driver().create_event.attempt(&marker_, CU_EVENT_DISABLE_TIMING);
-    driver().pop_context(nullptr);
+    const CUresult created = within(context_, [this] {
+      return driver().create_event.attempt(&marker_, CU_EVENT_DISABLE_TIMING);
+    });
     if (created != CUDA_SUCCESS) return created;
   }
   return driver().record_context.attempt(context_, marker_);
@@ -86,7 +108,6 @@ bool SampledContext::await_quiet(const Gate& gate, const Gate::Closure& closure,
 void SampledContext::start() {
   sampling_.start();
   running_ = true;
-  cold_ = false;
   whole_until_ns_ = arrived_ns_ = RunClock::now();
 }
 
@@ -109,7 +130,7 @@ void SampledContext::restart(uint32_t period) {
 }
 
 void SampledContext::drain() {
-  if (!running_ || overflowed_) return;
+  if (overflowed_) return;
   const uint64_t before = received_;
   overflowed_ = !sampling_.fetch([this](const CUpti_PCSamplingData& data) { record(data); });
   // The decoder works in rounds: what arrives now was taken from the GPU after the last arrival.
@@ -122,7 +143,7 @@ void SampledContext::drain() {
 
 void SampledContext::catch_up() {
   if (!running_ || overflowed_) return;
-  sleep_ns(2 * PcSampling::kDecoderSleepNs);
+  sleep_ns(decoder_sleep_ms(setup_) * kMillisecond + kRoundNs);
   drain();
 }
 
@@ -137,27 +158,42 @@ Index SampledContext::function_of(const CUpti_PCSamplingPCData& pc) {
   return found->second;
 }
 
+// Appends one sample for each stall reason, with its `not_issued` twin folded in.
+void SampledContext::unpack(const CUpti_PCSamplingPCData& pc, Index function,
+                            std::vector<Sample>& out) const {
+  const auto first = std::ssize(out);
+  for (const auto [reason, count] : std::span(pc.stallReason, pc.stallReasonCount)) {
+    const Stall stall = reason < stalls_.size() ? stalls_[reason] : Stall{};
+    if (stall.index == kNone || count == 0) continue;
+    const auto twin = std::find_if(out.begin() + first, out.end(),
+                                   [&](const Sample& other) { return other.stall == stall.index; });
+    Sample& sample = twin != out.end()
+                         ? *twin
+                         : out.emplace_back(Sample{
+                               index_, function, static_cast<uint32_t>(pc.pcOffset), stall.index});
+    (stall.not_issued ? sample.counts.raw_not_issued : sample.counts.raw) += count;
+  }
+}
+
+// CUPTI gives a fetch's other totals with its first records, and zero with the rest.
 void SampledContext::record(const CUpti_PCSamplingData& data) {
+  std::vector<Sample> samples;
+  for (const CUpti_PCSamplingPCData& pc : std::span(data.pPcData, data.totalNumPcs)) {
+    unpack(pc, function_of(pc), samples);
+  }
   const double weight = std::ldexp(1, static_cast<int>(period_ - setup_.period));
   Totals totals{.internal = data.nonUsrKernelsTotalSamples, .dropped = data.droppedSamples};
   uint64_t selected = 0;
-  std::vector<Sample> samples;
-  for (const CUpti_PCSamplingPCData& pc : std::span(data.pPcData, data.totalNumPcs)) {
-    const Index function = function_of(pc);
-    for (const auto [reason, count] : std::span(pc.stallReason, pc.stallReasonCount)) {
-      const Stall stall = reason < stalls_.size() ? stalls_[reason] : Stall{};
-      if (stall.index == kNone || count == 0) continue;
-      if (!stall.not_issued) (function == kNone ? totals.filtered : selected) += count;
-      if (function == kNone) continue;
-      samples.push_back(
-          {index_, function, static_cast<uint32_t>(pc.pcOffset), stall.index,
-           stall.not_issued ? Counts{.raw_not_issued = count, .weighted_not_issued = weight * count}
-                            : Counts{.raw = count, .weighted = weight * count}});
-    }
+  for (Sample& sample : samples) {
+    Counts& counts = sample.counts;
+    (sample.function == kNone ? totals.filtered : selected) += counts.raw;
+    counts.weighted = weight * static_cast<double>(counts.raw);
+    counts.weighted_not_issued = weight * static_cast<double>(counts.raw_not_issued);
   }
+  std::erase_if(samples, [](const Sample& sample) { return sample.function == kNone; });
   totals.received = selected + totals.filtered + totals.internal + totals.dropped;
   totals.observed = weight * static_cast<double>(selected);
-  if (totals.received == 0) return;
+  if (totals.received == 0 && samples.empty()) return;
   recorder_.add(index_, totals, samples);
   received_ += totals.received;
   if (setup_.mode == Mode::kWindows) {

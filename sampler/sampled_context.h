@@ -9,11 +9,14 @@
 #include "sampler/gate.h"
 #include "sampler/pc_sampling.h"
 #include "sampler/recorder.h"
+#include "sampler/tally.h"
 
 namespace pcsample {
 
 // The GPU that `context` is on, with no plan yet.
 Setup describe_gpu(CUcontext context);
+
+int64_t free_gpu_bytes(CUcontext context);
 
 // Not thread-safe. Every failure is an Error.
 class SampledContext {
@@ -42,10 +45,7 @@ class SampledContext {
   // keeps its last few hundred samples until stop().
   void catch_up();
 
-  bool running() const { return running_; }
   bool overflowed() const { return overflowed_; }
-  // Whether the next start() has the buffer to allocate.
-  bool cold() const { return cold_; }
   uint32_t period() const { return period_; }
 
   // What was recorded since start(). Kept only in windows.
@@ -66,6 +66,7 @@ class SampledContext {
 
   void enable(uint32_t period);
   void record(const CUpti_PCSamplingData& data);
+  void unpack(const CUpti_PCSamplingPCData& pc, Index function, std::vector<Sample>& out) const;
   Index function_of(const CUpti_PCSamplingPCData& pc);
   CUresult mark_queued_work();
 
@@ -78,7 +79,6 @@ class SampledContext {
   uint32_t period_ = 0;
   bool running_ = false;
   bool overflowed_ = false;
-  bool cold_ = true;
   uint64_t received_ = 0;
   int64_t whole_until_ns_ = 0;  // no sample from before this time has been lost
   int64_t arrived_ns_ = 0;

@@ -1,53 +1,36 @@
 #include "sampler/sampler.h"
 
 #include <fmt/format.h>
-#include <pthread.h>
 
 #include <algorithm>
-#include <csignal>
-#include <ctime>
-#include <thread>
+#include <utility>
 
 #include "base/error.h"
 #include "base/hash.h"
 #include "sampler/continuous.h"
+#include "sampler/own_code.h"
 #include "sampler/plan.h"
 #include "sampler/windows.h"
 
 namespace pcsample {
 namespace {
 
-constexpr int64_t kContinuousTickNs = 100 * kMillisecond;
-// Short enough to take a round's samples before the decoder's next round finds an overflow.
-constexpr int64_t kWindowTickNs = 4 * kMillisecond;
-// A young process writes sooner, so that one which dies early still leaves most of its samples.
-constexpr int64_t kLeastFlushGapNs = 90 * kMillisecond;
-constexpr int64_t kMostFlushGapNs = 900 * kMillisecond;
-constexpr int64_t kFlushesPerAge = 8;
-
-// A module event comes from inside the driver, where the lock's holder may be waiting for it.
-constexpr std::chrono::milliseconds kModuleLockWait(20);
-constexpr std::chrono::seconds kExitLockWait(5);
+// Longer than any Start, Stop or Enable.
+constexpr std::chrono::seconds kLockWait(5);
 
 void CUPTIAPI hash_cubin(const void* cubin, size_t size, uint64_t* hash) {
   *hash = content_hash({static_cast<const char*>(cubin), size});
 }
 
-int64_t thread_cpu_ns() {
-  timespec time{};
-  clock_gettime(CLOCK_THREAD_CPUTIME_ID, &time);
-  return time.tv_sec * kSecond + time.tv_nsec;
-}
-
 }  // namespace
 
 Sampler::Sampler(const std::filesystem::path& folder, const Settings& settings)
-    : settings_(settings), recorder_(folder, settings.run) {}
+    : settings_(settings), recorder_(folder, settings.run), helper_(recorder_) {}
 
 template <typename Action>
 void Sampler::with(CUcontext context, const Action& action) {
   const auto slot = slots_.find(context);
-  if (slot == slots_.end() || slot->second.failed || stopped_) return;
+  if (slot == slots_.end() || slot->second.failed || stopped_ || recorder_.closed()) return;
   try {
     action(*slot->second.collector);
   } catch (const std::exception& error) {
@@ -63,6 +46,7 @@ void Sampler::with_each(const Action& action) {
 
 void Sampler::subscribe(CUpti_CallbackFunc callback, int64_t loaded_ns) {
   const Charge charge(recorder_, &Ledger::startup_ns, loaded_ns);
+  const int64_t resident_before = resident_bytes();
   try {
     cupti().subscribe(&subscriber_, callback, nullptr);
     cupti().set_hash(hash_cubin);
@@ -75,27 +59,50 @@ void Sampler::subscribe(CUpti_CallbackFunc callback, int64_t loaded_ns) {
       cupti().enable_callback(1, subscriber_, CUPTI_CB_DOMAIN_DRIVER_API, id);
     }
     cupti().enable_callback(1, subscriber_, CUPTI_CB_DOMAIN_STATE, CUPTI_CBID_STATE_FATAL_ERROR);
-    start_helper();
+    helper_.start({.watch_launches = [this](bool on) { watch_launches(on); },
+                   .tick = [this](bool writing) { return tick(writing); }});
   } catch (const std::exception& error) {
     stopped_ = true;
     recorder_.report({.kind = IncidentKind::kCannotSample, .detail = error.what()});
   }
+  recorder_.charge(&Ledger::host_bytes, resident_bytes() - resident_before);
   recorder_.flush(Recorder::Flush::kInterim);
 }
 
+void Sampler::end_sampling(const std::string& cause) {
+  if (stopped_.exchange(true)) return;
+  recorder_.report_ongoing(
+      {.kind = IncidentKind::kSamplingEnded, .begin_ns = RunClock::now(), .detail = cause});
+}
+
+std::unique_lock<std::timed_mutex> Sampler::lock_from_inside() {
+  gate_.count_hurried(1);
+  std::unique_lock lock(mutex_, kLockWait);
+  gate_.count_hurried(-1);
+  if (!lock) end_sampling("a call to CUPTI did not return");
+  return lock;
+}
+
 void Sampler::watch_driver_calls() {
-  cupti().enable_domain(1, subscriber_, CUPTI_CB_DOMAIN_DRIVER_API);
+  if (!std::exchange(watching_, true))
+    cupti().enable_domain(1, subscriber_, CUPTI_CB_DOMAIN_DRIVER_API);
+}
+
+// Not the launch calls' own callbacks: a thread that is in such a call when they are switched off
+// may never get another entry callback.
+void Sampler::watch_launches(bool on) {
+  const std::scoped_lock lock(mutex_);
+  on = on && !slots_.empty() && !helper_.serves_windows();
+  if (stopped_ || std::exchange(metering_, on) == on) return;
+  cupti().enable_callback.attempt(on ? 1 : 0, subscriber_, CUPTI_CB_DOMAIN_RESOURCE,
+                                  CUPTI_CBID_RESOURCE_MODULE_PROFILED);
 }
 
 void Sampler::dispatch(CUpti_CallbackDomain domain, CUpti_CallbackId id, const void* data) {
   if (domain == CUPTI_CB_DOMAIN_STATE) {
     // CUPTI has finalized itself. This may come from inside a call of ours, so it takes no lock.
     const auto& [result, message] = static_cast<const CUpti_StateData*>(data)->notification;
-    if (stopped_.exchange(true)) return;
-    recorder_.report_ongoing({.kind = IncidentKind::kSamplingEnded,
-                              .begin_ns = RunClock::now(),
-                              .detail = explain(result, message != nullptr ? message : "it")});
-    return;
+    return end_sampling(explain(result, message != nullptr ? message : "it"));
   }
   if (OwnCode::active()) return;
   const OwnCode own;
@@ -113,21 +120,25 @@ void Sampler::on_driver_call(CUpti_CallbackId id, const CUpti_CallbackData& call
     return;
   }
   // The thread enters the gate before it lets the lock go. Otherwise another could close a window
-  // that was opened for this launch, before the launch is in it.
+  // that was opened for this call, before the call is in it.
   std::unique_lock lock(mutex_, std::defer_lock);
-  const auto tell = [&](const auto& action) {
-    lock.lock();
-    with(call.context, action);
-  };
-  if (windowed_ && !Gate::inside() && !stopped_) {
+  if (helper_.serves_windows() && !Gate::inside() && !stopped_) {
+    helper_.meter().count_watched_call();
     if (const std::optional<Launch> launch = as_launch(id, call)) {
-      tell([&](Collector& collector) {
+      helper_.meter().count_launch();
+      lock.lock();
+      with(call.context, [&](Collector& collector) {
         if (!gate_.capturing() || !is_captured(launch->stream)) collector.launch(*launch);
       });
     } else if (begins_capture(id)) {
-      tell([](Collector& collector) { collector.begin_capture(); });
+      lock.lock();
+      with_each([](Collector& collector) { collector.begin_capture(); });
     } else if (const void* graph = as_graph_destruction(id, call)) {
-      tell([graph](Collector& collector) { collector.destroy_graph(graph); });
+      lock.lock();
+      with_each([graph](Collector& collector) { collector.destroy_graph(graph); });
+    } else if (unloads_code(id)) {
+      lock.lock();
+      with_each([](Collector& collector) { collector.begin_unload(); });
     }
   }
   gate_.enter();
@@ -144,9 +155,11 @@ void Sampler::on_resource(CUpti_CallbackId id, const CUpti_ResourceData& resourc
     case CUPTI_CBID_RESOURCE_CONTEXT_DESTROY_STARTING:
       return destroy_context(resource.context);
     case CUPTI_CBID_RESOURCE_MODULE_LOADED:
-      return load_module(resource.context, image());
+      return load_module(image());
     case CUPTI_CBID_RESOURCE_MODULE_UNLOAD_STARTING:
       return unload_module(resource.context, image());
+    case CUPTI_CBID_RESOURCE_MODULE_PROFILED:  // which comes with each launch
+      return helper_.meter().count_launch();
     default:
       return;
   }
@@ -154,7 +167,11 @@ void Sampler::on_resource(CUpti_CallbackId id, const CUpti_ResourceData& resourc
 
 void Sampler::create_context(CUcontext context) {
   const Charge charge(recorder_, &Ledger::startup_ns);
-  const std::scoped_lock lock(mutex_);
+  const auto lock = lock_from_inside();
+  if (!lock) return;
+  const HelperName name;
+  const int64_t resident_before = resident_bytes();
+  const int64_t free_before = free_gpu_bytes(context);
   try {
     Setup setup = describe_gpu(context);
     for (const auto& [other, slot] : slots_) {
@@ -167,7 +184,8 @@ void Sampler::create_context(CUcontext context) {
     std::unique_ptr<Collector> collector;
     if (setup.mode == Mode::kWindows) {
       collector = std::make_unique<Windows>(context, setup, recorder_, gate_, settings_.budget);
-      if (!windowed_.exchange(true)) watch_driver_calls();
+      watch_driver_calls();
+      helper_.serve_windows();
     } else {
       collector = std::make_unique<Continuous>(context, setup, recorder_, gate_);
     }
@@ -177,11 +195,15 @@ void Sampler::create_context(CUcontext context) {
     return;
   }
   with(context, [](Collector& collector) { collector.begin(); });
+  recorder_.charge(&Ledger::host_bytes, std::max<int64_t>(0, resident_bytes() - resident_before));
+  recorder_.charge(&Ledger::gpu_bytes, std::max<int64_t>(0, free_before - free_gpu_bytes(context)));
 }
 
 void Sampler::destroy_context(CUcontext context) {
   const Charge charge(recorder_, &Ledger::shutdown_ns);
-  const std::scoped_lock lock(mutex_);
+  const auto lock = lock_from_inside();
+  if (!lock) return;
+  recorder_.charge(&Ledger::helper_cpu_ns, helper_cpu_.take_ns());  // before the decoder is gone
   with(context, [](Collector& collector) { collector.destroy(); });
   const auto node = slots_.extract(context);
   if (node.empty()) return;
@@ -190,7 +212,7 @@ void Sampler::destroy_context(CUcontext context) {
   recorder_.end_ongoing(collector.context().index());
 }
 
-void Sampler::load_module(CUcontext, std::string_view image) {
+void Sampler::load_module(std::string_view image) {
   const Charge charge(recorder_, &Ledger::modules_ns);
   recorder_.cubins().load(image);
 }
@@ -198,73 +220,36 @@ void Sampler::load_module(CUcontext, std::string_view image) {
 void Sampler::unload_module(CUcontext context, std::string_view image) {
   const Charge charge(recorder_, &Ledger::modules_ns);
   recorder_.cubins().unload(image, RunClock::now());
-  const std::unique_lock lock(mutex_, kModuleLockWait);
+  const auto lock = lock_from_inside();
   if (!lock) return;
-  with(context, [](Collector& collector) {
-    if (std::getenv("PCS_CATCHUP")) collector.context().catch_up();
-    collector.context().drain();
-    collector.unload_module();
-  });
+  with(context, [](Collector& collector) { collector.unload_module(); });
 }
 
-void Sampler::start_helper() {
-  // The thread inherits this mask, so the program's signals never land on it.
-  sigset_t all;
-  sigset_t before;
-  sigfillset(&all);
-  pthread_sigmask(SIG_SETMASK, &all, &before);
-  pthread_t thread{};
-  const auto run = [](void* self) -> void* {
-    static_cast<Sampler*>(self)->help();
-    return nullptr;
-  };
-  const int failure = pthread_create(&thread, nullptr, run, this);
-  pthread_sigmask(SIG_SETMASK, &before, nullptr);
-  if (failure != 0) throw system_error("cannot start the sampler's thread", failure);
-  pthread_setname_np(thread, "pcsample");
-  pthread_detach(thread);
+void Sampler::settle() {
+  for (const auto& [context, slot] : slots_) slot.collector->settle();
+  recorder_.charge(&Ledger::helper_cpu_ns, helper_cpu_.take_ns());
 }
 
-void Sampler::help() try {
-  const OwnCode own;
-  const int64_t born_ns = RunClock::now();
-  int64_t flush_at_ns = born_ns;
-  int64_t charged_cpu_ns = 0;
-  for (bool last = false; !last;) {
-    sleep_ns(windowed_ ? kWindowTickNs : kContinuousTickNs);
-    std::unique_lock lock(mutex_);
-    last = stopped_;
-    with_each([](Collector& collector) { collector.tick(); });
-    const int64_t now_ns = RunClock::now();
-    if (now_ns < flush_at_ns && !last) continue;
-    flush_at_ns =
-        now_ns + std::clamp((now_ns - born_ns) / kFlushesPerAge, kLeastFlushGapNs, kMostFlushGapNs);
-    for (const auto& [context, slot] : slots_) slot.collector->settle();
-    lock.unlock();
-    const int64_t cpu_ns = thread_cpu_ns();
-    recorder_.charge(&Ledger::helper_cpu_ns, cpu_ns - std::exchange(charged_cpu_ns, cpu_ns));
-    recorder_.flush(Recorder::Flush::kInterim);
-  }
-} catch (const std::exception&) {
-  // The part cannot be written, so it ends here, and the launcher marks the profile partial.
-  stopped_ = true;
+bool Sampler::tick(bool writing) {
+  const std::scoped_lock lock(mutex_);
+  with_each([writing](Collector& collector) { collector.tick(writing); });
+  if (writing) settle();
+  return !stopped_;
 }
 
 void Sampler::exit() {
   if (OwnCode::active()) return;  // a signal handler has called exit() in the middle of our code
   const OwnCode own;
-  {
-    const Charge charge(recorder_, &Ledger::shutdown_ns);
-    gate_.hurry();
-    const std::unique_lock lock(mutex_, kExitLockWait);
-    if (!lock) return;
+  const int64_t begin_ns = RunClock::now();
+  if (const auto lock = lock_from_inside()) {
     with_each([this](Collector& collector) {
       watch_driver_calls();
       collector.exit();
     });
     stopped_ = true;
-    for (const auto& [context, slot] : slots_) slot.collector->settle();
+    settle();
   }
+  recorder_.charge(&Ledger::shutdown_ns, RunClock::now() - begin_ns);
   recorder_.flush(Recorder::Flush::kLast);
 }
 

@@ -1,5 +1,5 @@
-// The sampler of one process: routes CUPTI's callbacks to each context's collector, runs the
-// helper thread, and turns every failure into a note in the part.
+// The sampler of one process: routes CUPTI's callbacks to each context's collector, and turns
+// every failure into a note in the part.
 #pragma once
 
 #include <atomic>
@@ -9,22 +9,10 @@
 #include <mutex>
 
 #include "sampler/collector.h"
+#include "sampler/helper.h"
+#include "sampler/usage.h"
 
 namespace pcsample {
-
-// Marks the thread as running the sampler's code, whose own driver calls fire callbacks too.
-class OwnCode {
- public:
-  OwnCode() { active_ = true; }
-  OwnCode(const OwnCode&) = delete;
-  OwnCode& operator=(const OwnCode&) = delete;
-  ~OwnCode() { active_ = false; }
-
-  static bool active() { return active_; }
-
- private:
-  static inline thread_local bool active_ = false;
-};
 
 // Never destroyed: callbacks may come from any thread until the process is gone.
 class Sampler {
@@ -46,7 +34,7 @@ class Sampler {
   void on_resource(CUpti_CallbackId id, const CUpti_ResourceData& resource);
   void create_context(CUcontext context);
   void destroy_context(CUcontext context);
-  void load_module(CUcontext context, std::string_view image);
+  void load_module(std::string_view image);
   void unload_module(CUcontext context, std::string_view image);
 
   // Runs `action` on the context's collector, if that is at work. `mutex_` must be held.
@@ -55,22 +43,29 @@ class Sampler {
   template <typename Action>
   void with_each(const Action& action);
 
+  // For a thread that may hold the driver's or CUPTI's locks. If `mutex_` does not come in time,
+  // sampling ends and the lock is returned unowned.
+  std::unique_lock<std::timed_mutex> lock_from_inside();
+  void end_sampling(const std::string& cause);
+
   void watch_driver_calls();
-  void start_helper();
-  void help();
+  void watch_launches(bool on);
+  bool tick(bool writing);
+  void settle();
 
   const Settings settings_;
   Recorder recorder_;
   Gate gate_;
+  Helper helper_;
   CUpti_SubscriberHandle subscriber_ = nullptr;
   std::atomic<bool> stopped_ = false;  // CUPTI is not to be called again
-  std::atomic<bool> windowed_ = false;
-  std::atomic<int64_t> unloaded_ns_ = -1;  // of a module whose samples may be on their way
 
-  // Guards the collectors, and with them every closure of the gate. Its holder waits for other
-  // threads only with a time limit, so they may ask for it from inside the gate.
+  // Guards what follows it, and every closure of the gate.
   std::timed_mutex mutex_;
   std::map<CUcontext, Slot> slots_;
+  HelperCpu helper_cpu_;
+  bool watching_ = false;  // every driver call passes the gate
+  bool metering_ = false;
 };
 
 }  // namespace pcsample

@@ -3,6 +3,7 @@
 #include <random>
 
 #include "sampler/plan.h"
+#include "sampler/usage.h"
 
 namespace pcsample {
 namespace {
@@ -10,6 +11,10 @@ namespace {
 // Time for an idle GPU to show that it is, and no more.
 constexpr int64_t kGlanceNs = 100'000;
 constexpr int64_t kExitPatienceNs = 2 * kMillisecond;
+// For a kernel that may be waiting for a later launch.
+constexpr int64_t kGlancesBeforeWaiting = 64;
+// A window is drained less often as it gets older.
+constexpr int64_t kDrainsPerAge = 32;
 
 }  // namespace
 
@@ -54,78 +59,130 @@ void Windows::retire(const void* handle) {
   if (window_) window_->launches.erase(handle);
 }
 
-bool Windows::await_quiet(Quiet& quiet) {
-  if (quiet) return true;
-  const int64_t begin_ns = RunClock::now();
-  const std::optional<int64_t> patience_ns = pacer_.patience(begin_ns);
-  if (!patience_ns || gate_.capturing()) return false;
-  if (context_.await_quiet(gate_, quiet.emplace(gate_), *patience_ns)) return true;
-  quiet.reset();
+// The first Start allocates the buffer. CUPTI would do that at the first module load, untimed.
+void Windows::begin() {
+  context_.start();
+  context_.stop();
+}
 
-  // A wait that ends well costs little: the GPU was doing the program's work all the while.
-  const int64_t waited_ns = RunClock::now() - begin_ns;
-  pacer_.waited_in_vain(waited_ns);
-  context_.recorder().charge(&Ledger::windows_ns, waited_ns);
-  if (window_) window_->cost_ns += waited_ns;
+bool Windows::find_quiet(Quiet& quiet, int64_t patience_ns) {
+  if (!quiet && !context_.await_quiet(gate_, quiet.emplace(gate_), patience_ns)) quiet.reset();
+  if (quiet) streams_.clear();
+  return quiet.has_value();
+}
+
+// A wait that ends well is not charged: the GPU was doing the program's work all the while.
+bool Windows::await_quiet(Quiet& quiet, bool in_order) {
+  const int64_t begin_ns = RunClock::now();
+  const std::optional<int64_t> patience_ns = pacer_.patience(begin_ns, in_order);
+  if (quiet || !patience_ns || gate_.capturing()) return quiet.has_value();
+  if (find_quiet(quiet, *patience_ns)) return true;
+
+  const int64_t end_ns = RunClock::now();
+  pacer_.waited_in_vain(end_ns - begin_ns, end_ns);
+  context_.recorder().charge(&Ledger::windows_ns, end_ns - begin_ns);
+  const bool timed_out = end_ns - begin_ns >= *patience_ns;
+  if (window_ && timed_out && !std::exchange(window_->disturbed, true)) {
+    context_.recorder().report({.kind = IncidentKind::kWaitedInVain,
+                                .context = context_.index(),
+                                .begin_ns = begin_ns,
+                                .end_ns = end_ns});
+  }
   return false;
 }
 
+void Windows::try_closing(Quiet& quiet, bool in_order) {
+  if (!window_) return;
+  if (window_->glances-- > 0 ? find_quiet(quiet, kGlanceNs) : await_quiet(quiet, in_order)) close();
+}
+
+// CUPTI forgets a module only if it is unloaded while sampling runs. Otherwise it charges later
+// code at the same address to that module's kernels, even after Disable and Enable.
+void Windows::begin_unload() {
+  if (Quiet quiet; !window_ && await_quiet(quiet, false)) open(0);
+}
+
+void Windows::unload_module() {
+  ++unloads_;
+  stale_ |= !window_;
+  if (window_) context_.drain();
+}
+
 void Windows::launch(const Launch& launch) {
+  // The per-thread stream is a different one in each thread.
+  const bool in_order = streams_.size() == 1 && streams_.front() == launch.stream &&
+                        launch.stream != CU_STREAM_PER_THREAD;
   Quiet quiet;
-  if (window_ && await_quiet(quiet)) close();
+  try_closing(quiet, in_order);
   Unit& unit = unit_of(launch);
+  const bool due = unit.selected && pacer_.launch(unit.account, RunClock::now());
+  if (due && !window_ && await_quiet(quiet, in_order)) {
+    open(unit.awaits_host ? kGlancesBeforeWaiting : 0);
+  }
+  if (streams_.empty() || (streams_.size() == 1 && !in_order)) streams_.push_back(launch.stream);
   if (!unit.selected) return;
-  if (pacer_.launch(unit.account, RunClock::now()) && !window_ && await_quiet(quiet)) open();
   if (window_) {
     ++window_->launches[launch.handle];
   } else {
-    unit.estimate.skip(1);
+    unit.estimate.skip();
   }
 }
 
 // No edge can be taken during the capture, however long it lasts.
 void Windows::begin_capture() {
-  if (Quiet quiet; window_ && await_quiet(quiet)) close();
+  Quiet quiet;
+  try_closing(quiet);
 }
 
 void Windows::destroy_graph(const void* graph) {
-  const bool in_window = window_ && window_->launches.contains(graph);
-  if (Quiet quiet; in_window && await_quiet(quiet)) close();
+  if (Quiet quiet; window_ && window_->launches.contains(graph)) try_closing(quiet);
   retire(graph);
 }
 
-void Windows::tick() {
+void Windows::tick(bool writing) {
   if (!window_) return;
-  context_.drain();
-  const Gate::Closure closure(gate_);
-  if (context_.await_quiet(gate_, closure, kGlanceNs)) close();
+  const int64_t now_ns = RunClock::now();
+  if (writing || now_ns - window_->drained_ns > (now_ns - window_->opened_ns) / kDrainsPerAge) {
+    context_.drain();
+    window_->drained_ns = now_ns;
+  }
+  // One that was opened for an unload is left for the next, since they come in runs.
+  if (Quiet quiet; !window_->launches.empty() && find_quiet(quiet, kGlanceNs)) close();
 }
 
-void Windows::open() {
+void Windows::open(int64_t glances) {
+  const Charge charge(context_.recorder(), &Ledger::windows_ns);
   const int64_t begin_ns = RunClock::now();
-  if (context_.overflowed()) context_.restart(next_period_);
-  const bool cold = context_.cold();
-  context_.start();
+  if (std::exchange(stale_, false)) {
+    context_.recorder().report({.kind = IncidentKind::kStaleModule,
+                                .context = context_.index(),
+                                .begin_ns = begin_ns,
+                                .end_ns = begin_ns});
+  }
+  const bool restarting = context_.overflowed();
+  if (restarting) {
+    const HelperName name;
+    context_.restart(next_period_);
+    context_.start();
+  } else {
+    context_.start();
+  }
   const int64_t now_ns = RunClock::now();
-  const int64_t took_ns = now_ns - begin_ns;
-  context_.recorder().charge(cold ? &Ledger::startup_ns : &Ledger::windows_ns, took_ns);
-  pacer_.spent(took_ns, now_ns);
-  window_ = {.opened_ns = now_ns, .cost_ns = cold ? 0 : took_ns};
+  pacer_.spent(now_ns - begin_ns, now_ns);
+  window_ = {
+      .opened_ns = now_ns, .cost_ns = restarting ? 0 : now_ns - begin_ns, .glances = glances};
 }
 
 void Windows::close() {
   const Charge charge(context_.recorder(), &Ledger::windows_ns);
   const int64_t begin_ns = RunClock::now();
   context_.stop();
-  Window window = *std::exchange(window_, std::nullopt);
-  const SampledContext::Haul haul = context_.take_haul();
   context_.recorder().add(context_.index(), {.windows = 1}, {});
+  Window window = *std::exchange(window_, std::nullopt);
+  window.cost_ns += RunClock::now() - begin_ns;
+  learn(window, !context_.overflowed() && !window.disturbed);
   if (context_.overflowed()) {
-    give_up_on(window);
     next_period_ = period_to_fit(context_.setup(), context_.period(), begin_ns - window.opened_ns);
-  } else {
-    window.cost_ns += RunClock::now() - begin_ns;
-    learn(window, haul);
   }
   const int64_t now_ns = RunClock::now();
   pacer_.spent(now_ns - begin_ns, now_ns);
@@ -133,7 +190,8 @@ void Windows::close() {
 
 // Samples name a function, not a launch. Where a window held several units, a kernel takes the
 // samples of its name, and the graphs share the rest.
-void Windows::learn(const Window& window, const SampledContext::Haul& haul) {
+void Windows::learn(const Window& window, bool sound) {
+  const SampledContext::Haul haul = context_.take_haul();
   struct Share {
     uint64_t launches = 0;
     std::vector<Sample> samples;
@@ -160,20 +218,21 @@ void Windows::learn(const Window& window, const SampledContext::Haul& haul) {
   for (const auto& [handle, count] : window.launches) {
     Unit& unit = units_.at(handle);
     const Share& own = shares.at(unit.name);
-    unit.estimate.observe(own.samples, own.launches, estimated_);
-    pacer_.sampled(unit.account, window.cost_ns / std::ssize(window.launches), duration_ns);
+    unit.awaits_host |= window.disturbed;
+    if (sound) {
+      unit.estimate.observe(own.samples, own.launches, estimated_);
+      pacer_.sampled(unit.account, window.cost_ns / std::ssize(window.launches), duration_ns);
+    } else {  // the unit stays due
+      const double part = static_cast<double>(count) / static_cast<double>(own.launches);
+      unit.estimate.doubt(own.samples, part, count);
+    }
   }
   publish();
 }
 
-// What the window got stays in the profile, but it is no measure of a launch. Its units stay due.
-void Windows::give_up_on(const Window& window) {
-  for (const auto& [handle, count] : window.launches) units_.at(handle).estimate.skip(count);
-}
-
 void Windows::publish() {
-  context_.recorder().add(context_.index(), {}, estimated_);
-  estimated_.clear();
+  const Correction correction = std::exchange(estimated_, {});
+  context_.recorder().add(context_.index(), {.observed = correction.observed}, correction.samples);
 }
 
 void Windows::settle() {
@@ -193,13 +252,8 @@ void Windows::destroy() {
 
 void Windows::exit() {
   if (!window_) return;
-  {
-    const Gate::Closure closure(gate_);
-    if (context_.await_quiet(gate_, closure, kExitPatienceNs)) {
-      close();
-      return;
-    }
-  }
+  if (Quiet quiet; find_quiet(quiet, kExitPatienceNs)) return close();
+  if (window_->launches.empty()) return;
   context_.catch_up();
   if (context_.overflowed()) return;  // which is told already
   context_.recorder().report({.kind = IncidentKind::kWindowUnfinished,

@@ -19,7 +19,8 @@ class Windows : public Collector {
  public:
   Windows(CUcontext context, const Setup& setup, Recorder& recorder, Gate& gate, double budget);
 
-  void tick() override;
+  void begin() override;
+  void tick(bool writing) override;
   void settle() override;
   void destroy() override;
   void exit() override;
@@ -27,20 +28,25 @@ class Windows : public Collector {
   void launch(const Launch& launch) override;
   void begin_capture() override;
   void destroy_graph(const void* graph) override;
-  void unload_module() override { ++unloads_; }
+  void begin_unload() override;
+  void unload_module() override;
 
  private:
   // What is launched: a kernel, or an executable graph, whose kernels are not known.
   struct Unit {
     std::string name;  // empty for a graph
     bool selected = true;
-    uint64_t unloads = 0;  // that the handle is known to have outlived
+    uint64_t unloads = 0;      // that the handle is known to have outlived
+    bool awaits_host = false;  // a launch of it may have been waiting for a later one
     Pacer::Account account;
     Estimate estimate;
   };
   struct Window {
     int64_t opened_ns = 0;
+    int64_t drained_ns = 0;
     int64_t cost_ns = 0;
+    int64_t glances = 0;     // launches that may yet join it before one waits for it to close
+    bool disturbed = false;  // a wait was in vain, and may have kept its kernel running
     std::map<const void*, uint64_t> launches;  // by unit
   };
   // Holding one of these means that edges are safe.
@@ -48,19 +54,23 @@ class Windows : public Collector {
 
   Unit& unit_of(const Launch& launch);
   void retire(const void* handle);
-  bool await_quiet(Quiet& quiet);
-  void open();
+  bool find_quiet(Quiet& quiet, int64_t patience_ns);
+  bool await_quiet(Quiet& quiet, bool in_order);
+  void try_closing(Quiet& quiet, bool in_order = false);
+  void open(int64_t glances);
   void close();
-  void learn(const Window& window, const SampledContext::Haul& haul);
-  void give_up_on(const Window& window);
+  void learn(const Window& window, bool sound);
   void publish();
 
   Pacer pacer_;
   std::unordered_map<const void*, Unit> units_;
   std::optional<Window> window_;
+  // Of the launches since the GPU was last found idle; only two are kept.
+  std::vector<CUstream> streams_;
   uint32_t next_period_ = 0;  // after an overflow
   uint64_t unloads_ = 0;
-  std::vector<Sample> estimated_;                      // not yet published
+  bool stale_ = false;                                 // CUPTI still knows a module that is gone
+  Correction estimated_;                               // not yet published
   std::map<std::string, uint64_t> retired_unsampled_;  // launches, by name
 };
 

@@ -27,7 +27,7 @@ void fields(T& value, auto&& visit) {
   } else if constexpr (is.template operator()<Settings, Counts>()) {
     auto& [a, b, c, d] = value;
     visit(a, b, c, d);
-  } else if constexpr (is.template operator()<Ledger, Process, Sample, Slice>()) {
+  } else if constexpr (is.template operator()<Process, Sample, Slice>()) {
     auto& [a, b, c, d, e] = value;
     visit(a, b, c, d, e);
   } else if constexpr (is.template operator()<Totals>()) {
@@ -40,6 +40,7 @@ void fields(T& value, auto&& visit) {
     auto& [a, b, c, d, e, f, g, h] = value;
     visit(a, b, c, d, e, f, g, h);
   } else {
+    static_assert(is.template operator()<Ledger, Batch>());
     auto& [a, b, c, d, e, f, g, h, i, j] = value;
     visit(a, b, c, d, e, f, g, h, i, j);
   }

@@ -26,15 +26,23 @@ struct Run {
   std::optional<int> exit_status;  // none if pcsample did not live to see it
 };
 
-// The sampler's own time in one process.
+// What sampling cost one process.
 struct Ledger {
-  // These four held up the program's threads.
+  // Timed: these held up the program's threads.
   int64_t startup_ns = 0;
   int64_t modules_ns = 0;
   int64_t windows_ns = 0;
   int64_t shutdown_ns = 0;
-  // This ran beside them.
+  // Estimated: what CUPTI and its callbacks added to launch calls, and their number.
+  int64_t launches_ns = 0;
+  int64_t launches = 0;
+  // Timed: the sampler's thread and CUPTI's decoder, which run beside the program.
   int64_t helper_cpu_ns = 0;
+  // Estimated, from the growth during start-up.
+  int64_t host_bytes = 0;
+  int64_t gpu_bytes = 0;
+  // The most that the sampler's copies of cubins took at once.
+  int64_t cubin_bytes = 0;
 };
 
 // A process that started CUDA.
@@ -119,8 +127,11 @@ enum class IncidentKind : uint8_t {
   kOverflow = 2,           // an unknown number of samples in the time span were lost
   kPeriodCoarsened = 3,    // from `begin_ns` on the period was `count`, to fit the buffer
   kWindowUnfinished = 4,   // the GPU was still busy at exit with the window that spans this time
-  kUnsampledLaunches = 5,  // no window held any of the `count` launches of kernel `detail`
+  kUnsampledLaunches = 5,  // no sound window held any of the `count` launches of `detail`: a
+                           // kernel, or if empty, graphs
   kDamagedPart = 6,        // `count` bytes of the process's data could not be read
+  kWaitedInVain = 7,       // a launch was held back for this span while its window was open
+  kStaleModule = 8,        // from `begin_ns` on, samples may be charged to unloaded kernels
 };
 
 // Something that makes the profile less than what was asked for.

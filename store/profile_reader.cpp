@@ -76,13 +76,14 @@ class Reader {
   void read_processes() {
     Statement select(database_, R"(
         SELECT pid, host, program, finished, startup_ns, modules_ns, windows_ns, shutdown_ns,
-          helper_cpu_ns
+          launches_ns, launches, helper_cpu_ns, host_bytes, gpu_bytes, cubin_bytes
         FROM _process ORDER BY id)");
     Process row;
     Ledger& ledger = row.ledger;
     while (select.next(row.pid, row.host, row.program, row.finished, ledger.startup_ns,
-                       ledger.modules_ns, ledger.windows_ns, ledger.shutdown_ns,
-                       ledger.helper_cpu_ns)) {
+                       ledger.modules_ns, ledger.windows_ns, ledger.shutdown_ns, ledger.launches_ns,
+                       ledger.launches, ledger.helper_cpu_ns, ledger.host_bytes, ledger.gpu_bytes,
+                       ledger.cubin_bytes)) {
       profile_.processes.push_back(row);
     }
   }
@@ -112,7 +113,7 @@ class Reader {
         FROM _incident ORDER BY process, rowid)");
     for (Incident row; select.next(row.kind, row.process, row.context, row.begin_ns, row.end_ns,
                                    row.count, row.detail);) {
-      require(row.kind <= IncidentKind::kDamagedPart &&
+      require(row.kind <= IncidentKind::kStaleModule &&
                   refers(row.process, profile_.processes.size()) &&
                   refers(row.context, profile_.contexts.size()),
               "incidents");

@@ -49,9 +49,11 @@ void ProfileWriter::fold(Index process, const Batch& batch) {
 void ProfileWriter::fold_state(Index process, const Batch& batch) {
   const Process& state = batch.process;
   const Ledger& ledger = state.ledger;
-  Statement(database_, "REPLACE INTO _process VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)")
+  Statement(database_, "REPLACE INTO _process VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)")
       .run(process, state.pid, state.host, state.program, state.finished, ledger.startup_ns,
-           ledger.modules_ns, ledger.windows_ns, ledger.shutdown_ns, ledger.helper_cpu_ns);
+           ledger.modules_ns, ledger.windows_ns, ledger.shutdown_ns, ledger.launches_ns,
+           ledger.launches, ledger.helper_cpu_ns, ledger.host_bytes, ledger.gpu_bytes,
+           ledger.cubin_bytes);
 
   std::vector<Index>& contexts = processes_[process].contexts;
   while (contexts.size() < batch.contexts.size()) contexts.push_back(context_count_++);

@@ -10,7 +10,9 @@ CREATE TABLE _selection (id INTEGER PRIMARY KEY, entry TEXT NOT NULL, excluded I
 CREATE TABLE _process (
   id INTEGER PRIMARY KEY, pid INTEGER NOT NULL, host TEXT NOT NULL, program TEXT NOT NULL,
   finished INTEGER NOT NULL, startup_ns INTEGER NOT NULL, modules_ns INTEGER NOT NULL,
-  windows_ns INTEGER NOT NULL, shutdown_ns INTEGER NOT NULL, helper_cpu_ns INTEGER NOT NULL);
+  windows_ns INTEGER NOT NULL, shutdown_ns INTEGER NOT NULL, launches_ns INTEGER NOT NULL,
+  launches INTEGER NOT NULL, helper_cpu_ns INTEGER NOT NULL, host_bytes INTEGER NOT NULL,
+  gpu_bytes INTEGER NOT NULL, cubin_bytes INTEGER NOT NULL);
 
 CREATE TABLE _context (
   id INTEGER PRIMARY KEY, process INTEGER NOT NULL, device INTEGER NOT NULL,
@@ -62,7 +64,8 @@ SELECT command, started_at, tool_version, wall_ns, exit_status FROM _run;
 
 CREATE VIEW processes AS
 SELECT id AS process_id, pid, host, program, finished,
-  startup_ns, modules_ns, windows_ns, shutdown_ns, helper_cpu_ns
+  startup_ns, modules_ns, windows_ns, shutdown_ns, launches_ns, launches, helper_cpu_ns,
+  host_bytes, gpu_bytes, cubin_bytes
 FROM _process;
 
 CREATE VIEW contexts AS
@@ -76,7 +79,8 @@ SELECT
   CASE kind
     WHEN 0 THEN 'cannot_sample' WHEN 1 THEN 'sampling_ended' WHEN 2 THEN 'overflow'
     WHEN 3 THEN 'period_coarsened' WHEN 4 THEN 'window_unfinished'
-    WHEN 5 THEN 'unsampled_launches' WHEN 6 THEN 'damaged_part'
+    WHEN 5 THEN 'unsampled_launches' WHEN 6 THEN 'damaged_part' WHEN 7 THEN 'waited_in_vain'
+    WHEN 8 THEN 'stale_module'
   END AS kind,
   process AS process_id, context AS context_id, begin_ns, end_ns, count, detail
 FROM _incident;

@@ -36,10 +36,7 @@ template <typename Launch>
 void replay(cudaStream_t stream, int replays, const Launch& launch,
             std::chrono::milliseconds pause = {}) {
   const auto graph = capture(stream, pause);
-  check(launch(graph.get(), stream));
-  time_loop([&] {
-    for (int i = 0; i < replays; ++i) check(launch(graph.get(), stream));
-  });
+  time_launches(replays, [&] { check(launch(graph.get(), stream)); });
 }
 
 void replay_through_driver(cudaStream_t captured, cudaStream_t launched, int replays,

@@ -47,12 +47,6 @@ void repeat(int launches, const Launcher& launch) {
   for (int i = 0; i < launches; ++i) launch();
 }
 
-// The first launch loads the kernel, which is set-up.
-void time_launches(int launches, const Launcher& launch) {
-  launch();
-  time_loop([&] { repeat(launches, launch); });
-}
-
 }  // namespace
 
 void two_phases(int launches_each) {

@@ -3,6 +3,9 @@
 #pragma once
 
 #include <chrono>
+#include <ctime>
+#include <fstream>
+#include <string>
 
 #include "kernels/support.h"
 
@@ -16,6 +19,10 @@ void synchronized_launches(int launches);
 void eight_streams(int launches_each);
 void four_threads(int rounds_each);
 void allocations(int count);
+void matrix_products(int count);
+
+void hydro(int steps);
+void hydro_soak(int seconds);
 
 void runtime_graph(int replays);
 void driver_graph(int replays);
@@ -30,15 +37,44 @@ void exit_with_thread_launching(int milliseconds);
 void reloaded_modules(int launches_each);
 void device_reset(int launches_each);
 
-// Runs `loop` and all the GPU work that it queues, and prints how long that took.
+inline double ms_of(clockid_t clock) {
+  timespec time{};
+  clock_gettime(clock, &time);
+  return 1e3 * static_cast<double>(time.tv_sec) + 1e-6 * static_cast<double>(time.tv_nsec);
+}
+
+inline double peak_resident_mb() {
+  std::ifstream status("/proc/self/status");
+  double kib = 0;
+  for (std::string word; status >> word;) {
+    if (word == "VmHWM:") status >> kib;
+  }
+  return kib * 1024 / 1e6;
+}
+
+// Runs `loop` and all the GPU work that it queues. Prints how long that took, and how much CPU
+// time the process's other threads used meanwhile.
 template <typename Loop>
 void time_loop(const Loop& loop) {
+  const auto others_ms = [] {
+    return ms_of(CLOCK_PROCESS_CPUTIME_ID) - ms_of(CLOCK_THREAD_CPUTIME_ID);
+  };
   synchronize();
-  const auto begin = std::chrono::steady_clock::now();
+  const double others_before_ms = others_ms();
+  const double begin_ms = ms_of(CLOCK_MONOTONIC);
   loop();
   synchronize();
-  const std::chrono::duration<double, std::milli> took = std::chrono::steady_clock::now() - begin;
-  print_figure("loop_ms", took.count());
+  print_figure("loop_ms", ms_of(CLOCK_MONOTONIC) - begin_ms);
+  print_figure("other_threads_cpu_ms", others_ms() - others_before_ms);
+}
+
+// The first call loads the kernels, which is set-up.
+template <typename Launch>
+void time_launches(int count, const Launch& launch) {
+  launch();
+  time_loop([&] {
+    for (int i = 0; i < count; ++i) launch();
+  });
 }
 
 // Loads the kernel now. Loading it lazily, at its first launch, would wait for the GPU to be idle.

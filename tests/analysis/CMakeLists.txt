@@ -1,1 +1,1 @@
-pcsample_test(analysis_test SOURCES analysis_test.cpp LIBRARIES pcsample_analysis)
+pcsample_test(analysis_test SOURCES analysis_test.cpp health_test.cpp LIBRARIES pcsample_analysis)

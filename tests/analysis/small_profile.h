@@ -26,7 +26,14 @@ inline void add_samples(Profile& profile, Index function, uint32_t offset, Index
 inline Profile small_profile() {
   Profile profile;
   profile.run = {.command = "./app --size 3", .wall_ns = 1'020'000'000, .exit_status = 0};
-  profile.processes = {{42, "node1", "app", true, {15'000'000, 0, 0, 5'000'000, 7'000'000}}};
+  profile.processes = {{42,
+                        "node1",
+                        "app",
+                        true,
+                        {.startup_ns = 12'000'000,
+                         .shutdown_ns = 5'000'000,
+                         .launches_ns = 3'000'000,
+                         .helper_cpu_ns = 7'000'000}}};
   profile.contexts = {{0, {0, "NVIDIA H100", 90, 132, 1'980'000, Mode::kContinuous, 10, 1 << 20}}};
   profile.stalls = {"selected", "long_scoreboard", "wait"};
   profile.code.files = {{"/src/app.cu", SourceState::kStored,

@@ -76,7 +76,7 @@ TEST(Summary, NamesTheHotLineItsCauseAndTheCost) {
           HasSubstr("coverage 100.0%"),
           HasSubstr(
               "70.0%  gather          app.cu:2        return __ldg(p);  waiting for global memory"),
-          HasSubstr("Overhead  2.0%, 20.0 ms added"), HasSubstr("per-launch cost"),
+          HasSubstr("Overhead  2.0%, 20.0 ms added"), HasSubstr("launches ~3.0 ms"),
           HasSubstr("run.db and run.html"), HasSubstr("pcsample report run.db")));
 }
 

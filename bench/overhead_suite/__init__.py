@@ -1,0 +1,1 @@
+"""The overhead benchmark: workloads run plain, under pcsample and under its peers."""

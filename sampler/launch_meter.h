@@ -1,0 +1,34 @@
+// Estimates how many launches a program makes, and what sampling adds to them, from brief spells
+// in which they are counted. CUPTI's cost on the launch path cannot be timed from inside.
+#pragma once
+
+#include <atomic>
+#include <cstdint>
+#include <thread>
+
+namespace pcsample {
+
+class LaunchMeter {
+ public:
+  // From any thread. They take no lock.
+  void count_launch();
+  void count_watched_call();
+
+  struct Reading {
+    int64_t launches = 0;
+    int64_t cost_ns = 0;
+  };
+
+  // From one thread. The reading is scaled from the spell to the `whole_ns` that it stands for.
+  void begin_spell();
+  Reading end_spell(int64_t spell_ns, int64_t whole_ns);
+
+ private:
+  std::atomic<bool> counting_ = false;
+  std::atomic<int64_t> launches_ = 0;
+  std::atomic<int64_t> watched_calls_ = 0;
+  std::atomic<int64_t> turns_ = 0;  // launches that followed another thread's
+  std::atomic<std::thread::id> launcher_;
+};
+
+}  // namespace pcsample

@@ -1,0 +1,127 @@
+// `pcsample report`, `symbolize` and `overhead`, from the command line.
+
+#include <gmock/gmock.h>
+
+#include <nlohmann/json.hpp>
+
+#include "tests/support/fake_run.h"
+
+namespace pcsample::test {
+namespace {
+
+using nlohmann::json;
+using testing::AllOf;
+using testing::ContainsRegex;
+using testing::HasSubstr;
+using testing::IsEmpty;
+using testing::MatchesRegex;
+using testing::StartsWith;
+
+const std::string kRecorded = FIXTURE_DIR "/v1-windows.db";
+
+class Verbs : public FakeRun {
+ protected:
+  Outcome overhead(const Command& options, const Command& steps) {
+    return box.run(command(Command{"overhead", "--runs", "3"} + options, steps));
+  }
+};
+
+TEST_F(Verbs, ReportGivesEachViewInEachFormat) {
+  const std::pair<const char*, const char*> views[] = {
+      {"kernel", "kernel,samples,share,"},
+      {"line", "kernel,file,line,samples,"},
+      {"instruction", "kernel,offset,sass,samples,"},
+      {"stall", "stall,samples,"}};
+  for (const auto& [by, columns] : views) {
+    const Command report = {"report", kRecorded, "--by", by};
+    EXPECT_THAT(box.pcsample(report + Command{"--format", "csv"}).out, StartsWith(columns));
+    const json all = json::parse(box.pcsample(report + Command{"--format", "json"}).out);
+    double sum = 0;
+    for (const json& row : all["rows"]) sum += row["samples"].get<double>();
+    EXPECT_DOUBLE_EQ(sum, all["samples"]["weighted"]) << by;
+    EXPECT_THAT(box.pcsample(report + Command{"--top", "2"}).out, HasSubstr("2 of ")) << by;
+  }
+}
+
+TEST_F(Verbs, ReportWritesTheFormatThatItsOutputIsNamedFor) {
+  EXPECT_EQ(box.pcsample({"report", kRecorded, "-o", "page.html"}).status, 0);
+  EXPECT_THAT(read_file(box.path("page.html")), HasSubstr("at = next[at];"));
+  EXPECT_THAT(box.pcsample({"report", kRecorded, "-o", "page.html"}).err, HasSubstr("add -f"));
+}
+
+TEST_F(Verbs, CsvOfAnIncompleteProfileComesWithItsLossOnStderr) {
+  record({}, {"launch alpha 1000", "drop 5", "sync"});
+  outcome = box.pcsample({"report", "--format", "csv"});
+  EXPECT_THAT(outcome.out, StartsWith("kernel,"));
+  EXPECT_THAT(outcome.err, HasSubstr("dropped 5"));
+}
+
+TEST_F(Verbs, FailuresExitWith1AndBadUsageWith2) {
+  write_file(box.path("text"), std::string(200, 'x'));
+  const std::vector<std::tuple<Command, int, std::string>> cases = {
+      {{"report"}, 1, "cannot read pcsample.db: No such file"},
+      {{"report", "."}, 1, "is not a file"},
+      {{"report", "text"}, 1, "not a database"},
+      {{"report", kRecorded, "-o", "/dev/full"}, 1, "No space left"},
+      {{"report", kRecorded, "-o", "absent/x"}, 1, "cannot write absent/x"},
+      {{"report", "text", "-fo", "./text"}, 2, "is also the input"},
+      {{"report", "--by", "colour"}, 2, "colour"},
+      {{"report", "--top", "-1"}, 2, "--top"},
+      {{"symbolize", "text"}, 1, "text: "},
+      {{"symbolize"}, 2, "CUBIN"},
+      {{"overhead"}, 2, "name a program"},
+      {{"overhead", "--runs", "2", "true"}, 2, "--runs"},
+      {{"overhead", "--period", "10,", "true"}, 2, "--period"},
+      {{"overhead", "./absent"}, 1, "cannot run ./absent"},
+      {{"overhead", "false"}, 1, "status 1 without sampling"},
+      {{"overhead", "true"}, 1, "did not use CUDA"}};
+  for (const auto& [words, status, message] : cases) {
+    SCOPED_TRACE(testing::PrintToString(words));
+    outcome = box.pcsample(words);
+    EXPECT_EQ(outcome.status, status);
+    EXPECT_THAT(outcome.err, AllOf(MatchesRegex("pcsample: [^\n]*\n"), HasSubstr(message)));
+  }
+}
+
+TEST_F(Verbs, EachHasHelpWithAnExample) {
+  for (const char* verb : {"record", "report", "symbolize", "overhead"}) {
+    outcome = box.pcsample({verb, "--help"});
+    EXPECT_EQ(outcome.status, 0);
+    EXPECT_THAT(outcome.out, HasSubstr("Example"));
+  }
+}
+
+TEST_F(Verbs, SymbolizeListsEveryInstruction) {
+  outcome = box.pcsample({"symbolize", built("tests/fake/kernels.cubin"), "--format", "csv"});
+  EXPECT_THAT(outcome.out, StartsWith("function,offset,sass,file,line,inlined_at"));
+  EXPECT_THAT(outcome.out, ContainsRegex("\nbeta,[0-9]+,\"STG[^\n]*kernels.cu,5,"));
+  EXPECT_EQ(outcome.err, "");
+}
+
+TEST_F(Verbs, OverheadSweepsPeriodsAndLeavesNoFile) {
+  outcome = overhead({"--period", "10,auto", "--format", "json"}, {"launch alpha 100", "say hi"});
+  const json rows = json::parse(outcome.out)["rows"];
+  ASSERT_EQ(rows.size(), 2);
+  EXPECT_EQ(rows[0]["period"], "10");
+  EXPECT_EQ(rows[1]["period"], "auto");
+  EXPECT_EQ(rows[1]["pairs"], 3);
+  EXPECT_EQ(rows[0]["plain_s"], rows[1]["plain_s"]);
+  EXPECT_LT(rows[1]["low_percent"], rows[1]["high_percent"]);
+  EXPECT_THAT(box.files(), IsEmpty());
+}
+
+// No measured overhead is below -100% or above the other limit.
+TEST_F(Verbs, OverheadGateFailsAboveItsLimitOrOnIncompleteProfiles) {
+  const Command work = {"launch alpha 1000", "sync"};
+  EXPECT_EQ(overhead({"--max", "1e9"}, work).status, 0);
+  outcome = overhead({"--max", "-100"}, work);
+  EXPECT_EQ(outcome.status, 1);
+  EXPECT_THAT(outcome.err, HasSubstr("is over -100%"));
+  EXPECT_THAT(outcome.out, HasSubstr("95% interval"));
+  outcome = overhead({"--max", "1e9"}, work + Command{"drop 5"});
+  EXPECT_EQ(outcome.status, 1);
+  EXPECT_THAT(outcome.err, HasSubstr("its profiles are incomplete"));
+}
+
+}  // namespace
+}  // namespace pcsample::test

@@ -1,0 +1,188 @@
+// fake_app STEP...: a CUDA program for the simulated GPU. Each argument is one step, such as
+// "launch alpha 1000 500". Times are in microseconds, except for `sleep`.
+
+#include <fcntl.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include <chrono>
+#include <deque>
+#include <functional>
+#include <iostream>
+#include <sstream>
+#include <thread>
+
+#include "base/files.h"
+#include "tests/fake/counting.h"
+#include "tests/fake/gpu.h"
+
+namespace fake {
+namespace {
+
+class App {
+ public:
+  App() {
+    initialize();
+    context_ = create_context();
+    load();
+  }
+
+  void run(const std::string& step) {
+    words_ = std::istringstream(step);
+    steps_.at(next<std::string>())();
+  }
+
+ private:
+  template <typename T>
+  T next(T value = {}) {
+    words_ >> value;
+    return value;
+  }
+
+  // "KERNEL DURATION"
+  Job next_job() {
+    const Kernel* kernel = loaded_.at(next<std::string>());
+    return {kernel, next<double>()};
+  }
+
+  static CUstream stream(size_t number) {
+    static std::array<char, 16> streams;
+    return reinterpret_cast<CUstream>(&streams.at(number));
+  }
+
+  static void repeat(int count, const std::function<void()>& action) {
+    for (int i = 0; i < count; ++i) action();
+  }
+
+  void load() {
+    image_.push_back('\0');  // which makes it another cubin
+    const uint64_t hash = load_module(image_);
+    uint32_t symbol = 0;
+    for (const char* name : {"alpha", "beta", "delta"}) {
+      loaded_[name] = &kernels_.emplace_back(Kernel{name, ++symbol, hash});
+    }
+  }
+
+  // "KERNEL DURATION COUNT"
+  void launch_all(const std::function<void()>& after_each) {
+    const Job job = next_job();
+    repeat(next(1), [&] {
+      launch(job, nullptr);
+      after_each();
+    });
+  }
+
+  // "COUNT": alpha spins until beta, on another stream, has run.
+  void handshake() {
+    repeat(next(1), [&] {
+      launch({loaded_.at("alpha"), kForever, 1}, stream(0));
+      launch({loaded_.at("beta"), 2000, 1, true}, stream(1));
+      synchronize();
+    });
+  }
+
+  // "KERNEL DURATION COUNT", from each of four threads.
+  void four_threads() {
+    const Job job = next_job();
+    const int count = next(1);
+    std::vector<std::jthread> threads;
+    for (size_t i = 0; i < 4; ++i) {
+      threads.emplace_back(repeat, count, [=] {
+        launch(job, stream(i));
+        clear_memory(1);
+        if (i == 0) synchronize();
+      });
+    }
+  }
+
+  // "HOLD_MS REPLAYS": a graph of 300 us of alpha and 100 of beta.
+  void graph() {
+    begin_capture(stream(0));
+    launch({loaded_.at("alpha"), 300}, stream(0));
+    std::this_thread::sleep_for(std::chrono::milliseconds(next<int>()));
+    launch({loaded_.at("beta"), 100}, stream(0));
+    const std::vector<Job> jobs = end_capture(stream(0));
+    repeat(next(1), [&] { launch_graph(jobs); });
+    destroy_graph(jobs);
+  }
+
+  static void with_gpu(const std::function<void(Gpu&)>& change) {
+    const std::scoped_lock lock(machine().gpu.mutex);
+    machine().gpu.advance();
+    change(machine().gpu);
+  }
+
+  static void print_counters() {
+    const Counters& counters = machine().counters;
+    std::cout << "launches " << counters.launches << "\ncallbacks " << counters.launch_callbacks
+              << "\nallocations " << launch_allocations() << "\nlocks " << launch_locks()
+              << "\nsampling_calls " << counters.sampling_calls << std::endl;
+  }
+
+  std::istringstream words_;
+  CUcontext context_ = nullptr;
+  std::string image_ = pcsample::read_file(FAKE_CUBIN);
+  std::deque<Kernel> kernels_;
+  std::map<std::string, const Kernel*> loaded_;
+
+  const std::map<std::string, std::function<void()>> steps_ = {
+      {"launch", [this] { launch_all([] {}); }},
+      {"launch_and_sync", [this] { launch_all(synchronize); }},
+      {"sync", synchronize},
+      {"memset", [this] { clear_memory(next<double>()); }},
+      {"persist",
+       [this] {
+         launch({loaded_.at("alpha"), kForever, next(1)}, stream(0));
+       }},
+      {"handshake", [this] { handshake(); }},
+      {"threads", [this] { four_threads(); }},
+      {"background",
+       [this] {
+         std::thread(repeat, INT32_MAX, [job = next_job()] {
+           launch(job, stream(0));
+           synchronize();
+         }).detach();
+       }},
+      {"graph", [this] { graph(); }},
+      {"reload",
+       [this] {
+         unload_module(image_);
+         load();
+       }},
+      {"reset",
+       [this] {
+         destroy_context(context_);
+         context_ = create_context();
+       }},
+      {"second_context", create_context},
+      {"overflow", [] { with_gpu([](Gpu& gpu) { gpu.overflowed = true; }); }},
+      {"drop", [this] { with_gpu([this](Gpu& gpu) { gpu.dropped = next<double>(); }); }},
+      {"fatal",
+       [] {
+         const CUpti_StateData state{.notification = {CUPTI_ERROR_HARDWARE, "a fault"}};
+         machine().hooks.fire(CUPTI_CB_DOMAIN_STATE, CUPTI_CBID_STATE_FATAL_ERROR, &state);
+       }},
+      {"counters", print_counters},
+      {"say", [this] { std::cout << next<std::string>() << std::endl; }},
+      {"sleep", [this] { std::this_thread::sleep_for(std::chrono::milliseconds(next<int>())); }},
+      {"chdir", [] { std::filesystem::current_path("/"); }},
+      {"reuse_descriptors",
+       [this] {
+         const int fd = open(next<std::string>().c_str(), O_WRONLY | O_CREAT, 0600);
+         for (int other = 3; other < 64; ++other) dup2(fd, other);
+       }},
+      {"fork", [] { fork() == 0 ? std::exit(0) : static_cast<void>(wait(nullptr)); }},
+      {"exit", [this] { std::exit(next<int>()); }},
+      {"_exit", [this] { _exit(next<int>()); }},
+      {"pause", pause},
+  };
+};
+
+}  // namespace
+}  // namespace fake
+
+int main(int argc, char** argv) {
+  // Never destroyed: CUPTI's records point at its kernels' names.
+  static auto* const app = new fake::App;
+  for (int i = 1; i < argc; ++i) app->run(argv[i]);
+}

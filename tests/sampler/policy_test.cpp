@@ -1,0 +1,216 @@
+// The sampler's decisions, in simulated time.
+
+#include <gmock/gmock.h>
+
+#include <functional>
+
+#include "base/hash.h"
+#include "sampler/clock.h"
+#include "sampler/cubin_cache.h"
+#include "sampler/estimate.h"
+#include "sampler/launch_meter.h"
+#include "sampler/pacer.h"
+#include "sampler/plan.h"
+
+namespace pcsample {
+namespace {
+
+Setup planned(uint32_t sm_count, std::optional<uint32_t> period) {
+  Setup setup{.sm_count = sm_count, .clock_khz = 1'980'000};
+  plan_sampling(setup, period);
+  return setup;
+}
+
+TEST(Plan, FollowsTheRateAtWhichTheGpuMakesSamples) {
+  EXPECT_EQ(planned(132, {}).period, 17);
+  EXPECT_EQ(planned(20, {}).period, 14);
+  EXPECT_EQ(planned(132, 15).mode, Mode::kContinuous);
+  EXPECT_EQ(planned(132, 14).mode, Mode::kWindows);
+  EXPECT_EQ(planned(20, 13).mode, Mode::kContinuous);
+}
+
+TEST(Plan, CoarsensNoFurtherThanAWindowNeeds) {
+  EXPECT_EQ(period_to_fit(planned(132, 10), 10, 40 * kMillisecond), 12);
+  EXPECT_EQ(period_to_fit(planned(132, 10), 10, 3600 * kSecond), 17);
+  EXPECT_EQ(period_to_fit(planned(132, 10), 12, kMillisecond), 13);
+}
+
+std::vector<Sample> window_of(double samples) { return {{.counts = {.weighted = samples}}}; }
+
+double sum_of(const Correction& correction) {
+  double sum = 0;
+  for (const Sample& sample : correction.samples) sum += sample.counts.weighted;
+  return sum;
+}
+
+TEST(Estimate, SkippedLaunchesPassFromTheLatestWindowToTheNext) {
+  Estimate estimate;
+  Correction out;
+  estimate.observe(window_of(100), 1, out);
+  for (int i = 0; i < 4; ++i) estimate.skip();
+  estimate.settle(out);
+  EXPECT_EQ(sum_of(out), 4 * 100);
+  estimate.observe(window_of(20), 2, out);
+  EXPECT_EQ(sum_of(out), 4 * 10);
+}
+
+TEST(Estimate, ADoubtedWindowCountsOnlyUntilASoundOneComes) {
+  Estimate estimate;
+  Correction out;
+  estimate.doubt(window_of(5000), 1, 1);
+  estimate.skip();
+  estimate.settle(out);
+  EXPECT_EQ(sum_of(out), 0);
+  EXPECT_EQ(estimate.unrepresented(), 2);
+  estimate.observe(window_of(10), 1, out);
+  EXPECT_EQ(sum_of(out), -5000 + 2 * 10);
+  EXPECT_EQ(out.observed, -5000);
+  EXPECT_EQ(estimate.unrepresented(), 0);
+}
+
+// A host that queues launches far faster than the GPU runs them, and windows at period 10.
+struct Simulation {
+  struct Kernel {
+    Pacer::Account account{.guaranteed = true};
+    Estimate estimate;
+    double true_ns = 0;
+    double observed_ns = 0;
+    Correction correction;
+  };
+
+  Simulation(double budget, uint64_t seed) : pacer(budget, seed) {}
+
+  void launch(size_t index, int64_t duration_ns) {
+    Kernel& kernel = kernels[index];
+    const auto duration = static_cast<double>(duration_ns);
+    kernel.true_ns += duration;
+    host_ns += 2000;
+    gpu_ns = std::max(gpu_ns, host_ns) + duration_ns;
+    if (!pacer.launch(kernel.account, host_ns)) return kernel.estimate.skip();
+    const int64_t cost_ns = 2'700'000 + 10 * duration_ns;
+    host_ns = gpu_ns += cost_ns;
+    spent_ns += cost_ns;
+    pacer.spent(cost_ns, host_ns);
+    pacer.sampled(kernel.account, cost_ns, duration_ns);
+    kernel.observed_ns += duration;
+    kernel.estimate.observe(window_of(duration), 1, kernel.correction);
+  }
+
+  double estimate_over_truth(size_t index) {
+    Kernel& kernel = kernels[index];
+    kernel.estimate.settle(kernel.correction);
+    return (kernel.observed_ns + sum_of(kernel.correction)) / kernel.true_ns;
+  }
+
+  double overhead() const {
+    return static_cast<double>(spent_ns) / static_cast<double>(gpu_ns - spent_ns);
+  }
+
+  Pacer pacer;
+  std::map<size_t, Kernel> kernels;
+  int64_t host_ns = 0;
+  int64_t gpu_ns = 0;
+  int64_t spent_ns = 0;
+};
+
+TEST(Pacer, HoldsTheBudgetAndUsesMostOfIt) {
+  for (const double budget : {0.01, 0.05, 0.2}) {
+    for (const int64_t duration_ns : {5'000, 100'000, 1'000'000}) {
+      for (const size_t kernels : {1, 30}) {
+        Simulation run(budget, 1);
+        for (size_t i = 0; run.gpu_ns < 60 * kSecond; ++i) run.launch(i % kernels, duration_ns);
+        EXPECT_LE(run.overhead(), budget) << duration_ns << " ns, " << kernels << " kernels";
+        EXPECT_GE(run.overhead(), budget / 2) << duration_ns << " ns, " << kernels << " kernels";
+      }
+    }
+  }
+}
+
+TEST(Pacer, GivesEachOfTwoPhasesMoreThanItsFirstLaunchWithinTheBudget) {
+  for (uint64_t seed = 0; seed < 50; ++seed) {
+    Simulation run(0.05, seed);
+    for (size_t i = 0; i < 2000; ++i) run.launch(i / 1000, kMillisecond);
+    EXPECT_GE(run.kernels[0].account.windows, 2);
+    EXPECT_GE(run.kernels[1].account.windows, 2);
+    EXPECT_LE(run.overhead(), 0.05);
+  }
+}
+
+TEST(Pacer, WeightsAreRightOnAverageForLaunchesThatAlternateInSize) {
+  constexpr int kSeeds = 100;
+  double sum = 0;
+  for (uint64_t seed = 0; seed < kSeeds; ++seed) {
+    Simulation run(0.05, seed);
+    for (int i = 0; i < 100'000; ++i) run.launch(0, i % 2 == 0 ? 500'000 : 5'000);
+    sum += run.estimate_over_truth(0);
+  }
+  EXPECT_NEAR(sum / kSeeds, 1, 0.04);
+}
+
+TEST(Pacer, OnlyAKernelsFirstWindowGoesOverTheBudget) {
+  Pacer pacer(0.05, 1);
+  pacer.spent(kSecond, kSecond);
+  Pacer::Account kernel{.guaranteed = true};
+  Pacer::Account graph;
+  EXPECT_TRUE(pacer.launch(kernel, kSecond));
+  EXPECT_FALSE(pacer.launch(graph, kSecond));
+  EXPECT_TRUE(pacer.launch(graph, 30 * kSecond));
+}
+
+TEST(Pacer, WaitsInVainAreBounded) {
+  for (const bool in_order : {false, true}) {
+    Pacer pacer(0.05, 1);
+    int64_t waited_ns = 0;
+    for (int64_t now_ns = 0; now_ns < 100 * kSecond; now_ns += kMillisecond) {
+      const int64_t wait_ns = pacer.patience(now_ns, in_order).value_or(0);
+      waited_ns += wait_ns;
+      pacer.waited_in_vain(wait_ns, now_ns += wait_ns);
+    }
+    EXPECT_NEAR(waited_ns, (in_order ? 5 : 2) * kSecond + 0.05 * 100 * kSecond, 0.3 * kSecond);
+  }
+}
+
+TEST(Pacer, WaitsLongerBehindAQueueOfKnownLength) {
+  Pacer pacer(0.05, 1);
+  Pacer::Account account{.windows = 5, .duration_ns = 10 * kMillisecond, .cost_ns = kSecond};
+  for (int i = 0; i < 1000; ++i) pacer.launch(account, 0);
+  EXPECT_GT(pacer.patience(0, false).value_or(0), 10 * kSecond);
+}
+
+TEST(LaunchMeter, ScalesASpellToItsWholeAndChargesMoreForThreadsThatTakeTurns) {
+  LaunchMeter meter;
+  const auto launch = [&meter] { meter.count_launch(); };
+  launch();
+  meter.begin_spell();
+  for (int i = 0; i < 4; ++i) launch();
+  const LaunchMeter::Reading alone = meter.end_spell(kMillisecond, 50 * kMillisecond);
+  EXPECT_EQ(alone.launches, 200);
+
+  const auto take_turns = [&](int64_t spell_ns) {
+    meter.begin_spell();
+    for (int i = 0; i < 2; ++i) {
+      launch();
+      std::thread(launch).join();
+    }
+    return meter.end_spell(spell_ns, 50 * spell_ns);
+  };
+  EXPECT_GT(take_turns(kMillisecond).cost_ns, 2 * alone.cost_ns);
+  EXPECT_LT(take_turns(3000).cost_ns, 50 * 3000);
+}
+
+TEST(CubinCache, GivesACubinOnceAndForgetsOneThatWasUnloadedUnsampled) {
+  CubinCache cache;
+  for (const char* image : {"sampled", "twice", "twice", "unloaded"}) cache.load(image);
+  cache.unload("twice", 0);
+  cache.unload("unloaded", 0);
+  EXPECT_EQ(cache.take(content_hash("sampled")), "sampled");
+  cache.load("sampled");
+  EXPECT_EQ(cache.take(content_hash("sampled")), std::nullopt);
+  cache.expire(60 * kSecond);
+  EXPECT_EQ(cache.take(content_hash("twice")), "twice");
+  EXPECT_EQ(cache.take(content_hash("unloaded")), std::nullopt);
+  EXPECT_EQ(cache.peak_bytes(), 20);
+}
+
+}  // namespace
+}  // namespace pcsample

@@ -1,0 +1,131 @@
+// Profiles that `hotspots` left on a real GPU, in each released format version. They are never
+// changed: every later release must open them whole.
+
+#include <gmock/gmock.h>
+
+#include <random>
+
+#include "base/error.h"
+#include "store/profile_reader.h"
+#include "store/sqlite.h"
+#include "tests/support/known_answers.h"
+
+namespace pcsample::test {
+namespace {
+
+namespace fs = std::filesystem;
+using testing::HasSubstr;
+
+struct Fixture {
+  const char* name;
+  Mode mode;
+  uint64_t received;
+  size_t instructions;
+};
+
+fs::path fixture_path(const std::string& name) { return fs::path(FIXTURE_DIR) / (name + ".db"); }
+
+class Recorded : public testing::TestWithParam<Fixture> {
+ protected:
+  // The view's rows, as its key columns joined by colons, with their samples.
+  std::map<std::string, double> view(const std::string& key, const std::string& name) {
+    sql::Statement select(database, "SELECT " + key + ", samples FROM " + name);
+    std::map<std::string, double> rows;
+    std::string text;
+    for (double samples = 0; select.next(text, samples);) rows[text] = samples;
+    return rows;
+  }
+
+  Profile profile = read_profile(fixture_path(GetParam().name));
+  sql::Database database{fixture_path(GetParam().name), sql::Database::Access::kRead};
+};
+INSTANTIATE_TEST_SUITE_P(Versions, Recorded,
+                         testing::Values(Fixture{"v1-continuous", Mode::kContinuous, 908276, 784},
+                                         Fixture{"v1-windows", Mode::kWindows, 2251320, 784}));
+
+TEST_P(Recorded, OpensWhole) {
+  EXPECT_EQ(profile.run.command, "./hotspots");
+  EXPECT_EQ(profile.contexts.at(0).setup.mode, GetParam().mode);
+  EXPECT_EQ(profile.contexts.at(0).totals.received, GetParam().received);
+  size_t instructions = 0;
+  for (const Function& function : profile.code.functions)
+    instructions += function.instructions.size();
+  EXPECT_EQ(instructions, GetParam().instructions);
+  uint64_t sliced = 0;
+  for (const Slice& slice : profile.slices) sliced += slice.raw;
+  EXPECT_EQ(sliced, assess(profile).shown);
+  EXPECT_GT(profile.processes.at(0).ledger.startup_ns, 0);
+  EXPECT_TRUE(assess(profile).complete);
+  expect_planted_answers(profile);
+}
+
+TEST_P(Recorded, ViewsAgreeWithTheAnalysis) {
+  const Analysis analysis = analyze(profile);
+  const auto name = [&](const auto& row) { return profile.code.functions[row.kernel].short_name; };
+  std::map<std::string, double> kernels;
+  std::map<std::string, double> lines;
+  std::map<std::string, double> instructions;
+  std::map<std::string, double> stalls;
+  for (const KernelRow& row : analysis.kernels) kernels[name(row)] = row.cost.counts.weighted;
+  for (const LineRow& row : analysis.lines) {
+    lines[name(row) + profile.code.files.at(row.place.file).path + std::to_string(row.place.line)] =
+        row.cost.counts.weighted;
+  }
+  for (const InstructionRow& row : analysis.instructions) {
+    instructions[name(row) + std::to_string(row.offset)] = row.cost.counts.weighted;
+  }
+  for (const StallCost& row : analysis.total.stalls) {
+    stalls[profile.stalls[row.stall]] = row.counts.weighted;
+  }
+  EXPECT_EQ(view("kernel", "kernels"), kernels);
+  EXPECT_EQ(view("kernel || file || line", "lines"), lines);
+  EXPECT_EQ(view("kernel || offset", "instructions"), instructions);
+  EXPECT_EQ(view("stall", "stalls"), stalls);
+}
+
+class Damaged : public testing::Test {
+ protected:
+  std::string refusal_of(const std::string& content, const char* statement = nullptr) {
+    write_file(path, content);
+    if (statement != nullptr)
+      sql::Database(path, sql::Database::Access::kCreate).execute(statement);
+    try {
+      const Profile profile = read_profile(path);
+      return analyze(profile).kernels.empty() ? "empty" : "";
+    } catch (const Error& error) {
+      return error.what();
+    }
+  }
+
+  TempDir folder;
+  fs::path path = folder.path() / "profile.db";
+  std::string sound = read_file(fixture_path("v1-continuous"));
+};
+
+TEST_F(Damaged, IsRefusedWithItsCause) {
+  EXPECT_EQ(refusal_of(sound), "");
+  EXPECT_THAT(refusal_of("kernel,samples\n" + std::string(200, 'x')), HasSubstr("not a database"));
+  EXPECT_THAT(refusal_of(""), HasSubstr("is not a pcsample profile"));
+  EXPECT_THAT(refusal_of("", "CREATE TABLE t (x)"), HasSubstr("is not a pcsample profile"));
+  EXPECT_THAT(refusal_of(sound, "PRAGMA user_version = 99"), HasSubstr("use a newer pcsample"));
+  EXPECT_THAT(refusal_of(sound.substr(0, sound.size() / 2)), HasSubstr("malformed"));
+  for (const char* change :
+       {"DELETE FROM _sample WHERE function = 0", "DELETE FROM _stall", "DELETE FROM _run",
+        "UPDATE _frame SET caller = id", "UPDATE _instruction SET user_frame = 9999"}) {
+    EXPECT_THAT(refusal_of(sound, change), HasSubstr("is damaged")) << change;
+  }
+}
+
+TEST_F(Damaged, ByRandomBytesIsReadOrRefusedButNeverCrashes) {
+  std::mt19937 random(1);
+  int refused = 0;
+  for (int trial = 0; trial < 300; ++trial) {
+    std::string content = sound;
+    for (int i = 0; i < 4; ++i) content[random() % content.size()] = static_cast<char>(random());
+    refused += refusal_of(content).empty() ? 0 : 1;
+  }
+  EXPECT_GT(refused, 0);
+}
+
+}  // namespace
+}  // namespace pcsample::test
