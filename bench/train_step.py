@@ -1,5 +1,6 @@
 """A transformer's training steps in eager PyTorch: train_step.py STEPS [--proton]."""
 
+import importlib
 import resource
 import sys
 import time
@@ -24,10 +25,8 @@ def main() -> None:
             optimizer.step()
         torch.cuda.synchronize()
 
-    proton = None
     if "--proton" in sys.argv:
-        from triton import profiler as proton
-
+        proton = importlib.import_module("triton.profiler")
         proton.start("proton", mode="pcsampling")
     train(2)
     begin = time.monotonic()
@@ -35,7 +34,7 @@ def main() -> None:
     print("loop_ms", 1e3 * (time.monotonic() - begin))
     print("work_ms", 1e3 * (time.monotonic() - work_begin))
     print("peak_resident_mb", resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * 1024 / 1e6)
-    if proton:
+    if "--proton" in sys.argv:
         proton.finalize()
         print("proton_sampled", int("num_samples" in Path("proton.hatchet").read_text()))
 

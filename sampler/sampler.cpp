@@ -84,8 +84,8 @@ std::unique_lock<std::timed_mutex> Sampler::lock_from_inside() {
 }
 
 void Sampler::watch_driver_calls() {
-  if (!std::exchange(watching_, true))
-    cupti().enable_domain(1, subscriber_, CUPTI_CB_DOMAIN_DRIVER_API);
+  if (std::exchange(watching_, true)) return;
+  cupti().enable_domain(1, subscriber_, CUPTI_CB_DOMAIN_DRIVER_API);
 }
 
 // Not the launch calls' own callbacks: a thread that is in such a call when they are switched off

@@ -1,6 +1,7 @@
 #include "store/part.h"
 
 #include <fcntl.h>
+#include <sys/resource.h>
 #include <unistd.h>
 
 #include <algorithm>
@@ -84,7 +85,14 @@ PartWriter::PartWriter(const std::filesystem::path& folder) {
 }
 
 void PartWriter::append(const Batch& batch) const {
-  write_all(open_file(path_, O_WRONLY | O_APPEND).get(), encode_record(batch), path_);
+  const std::string record = encode_record(batch);
+  // Writing past the limit raises a signal, which would kill the program.
+  rlimit limit{};
+  getrlimit(RLIMIT_FSIZE, &limit);
+  if (std::filesystem::file_size(path_) + record.size() > limit.rlim_cur) {
+    throw system_error("cannot write " + path_.string(), EFBIG);
+  }
+  write_all(open_file(path_, O_WRONLY | O_APPEND).get(), record, path_);
 }
 
 std::vector<std::filesystem::path> list_parts(const std::filesystem::path& folder) {

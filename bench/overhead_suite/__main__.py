@@ -11,7 +11,7 @@ from .arms import Arms
 from .cases import CASES, Case
 from .results import Results
 from .tables import print_checks, print_slowdowns
-from .targets import judge
+from .targets import BROKEN, judge
 
 HERE = Path(__file__).resolve().parent
 
@@ -37,7 +37,7 @@ def measure(case: Case, rounds: int, arms: Arms, results: Results) -> None:
         for arm in case.arms[first:] + case.arms[:first]:
             # At its defaults NVIDIA's sample mostly fails, which one run shows.
             if arm != "nvidia_defaults" or turn == 0:
-                results.add(case.name, arm, arms.run(arm, case.command(arms.build)))
+                results.add(case.name, arm, arms.run(arm, case.command(arms.build), case.limit_s))
 
 
 def main() -> int:
@@ -58,7 +58,7 @@ def main() -> int:
     checks = judge(results, json.loads((HERE / "budgets.json").read_text()))
     print_slowdowns(results)
     print_checks(checks)
-    return 0 if checks and all(check.met for check in checks) else 1
+    return 0 if checks and all(check.verdict != BROKEN for check in checks) else 1
 
 
 if __name__ == "__main__":

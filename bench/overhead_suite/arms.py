@@ -2,8 +2,10 @@
 
 import json
 import os
+import re
 import shutil
 import subprocess
+import sys
 import tempfile
 import time
 from collections.abc import Callable
@@ -13,30 +15,33 @@ from pathlib import Path
 
 # What one run measured, by name. `sampled` is 1 if the arm really sampled all of it.
 Figures = dict[str, float]
-Arm = Callable[[list[str], Path], Figures]
-
-TIMEOUT_S = 400
 
 
-def execute(command: list[str], folder: Path, **variables: str) -> Figures:
-    """Runs a command, and reads the `NAME VALUE` lines that it prints."""
-    begin = time.monotonic()
-    done = subprocess.run(
-        command,
-        cwd=folder,
-        env=os.environ | variables,
-        capture_output=True,
-        text=True,
-        timeout=TIMEOUT_S,
-        check=False,
-    )
-    took_ms = 1e3 * (time.monotonic() - begin)
-    figures = {"exit_ms": took_ms, "report_ms": took_ms, "status": float(done.returncode)}
-    for line in done.stdout.splitlines():
-        name, _, value = line.partition(" ")
-        if name.isidentifier() and value.replace(".", "", 1).lstrip("-").isdigit():
+@dataclass(frozen=True)
+class Job:
+    command: list[str]
+    folder: Path  # empty, and removed afterwards
+    limit_s: int
+
+    def execute(self, *before: str, after: tuple[str, ...] = (), **variables: str) -> Figures:
+        """Runs the command between other words, and reads the `NAME VALUE` lines that it prints."""
+        begin = time.monotonic()
+        done = subprocess.run(
+            ["timeout", "-s", "KILL", str(self.limit_s), *before, *self.command, *after],
+            cwd=self.folder,
+            env={**os.environ, **variables},
+            capture_output=True,
+            text=True,
+            check=False,
+        )
+        took_ms = 1e3 * (time.monotonic() - begin)
+        figures = {"exit_ms": took_ms, "report_ms": took_ms, "status": float(done.returncode)}
+        for name, value in re.findall(r"^(\w+) (-?[\d.]+)$", done.stdout, re.MULTILINE):
             figures[name] = float(value)
-    return figures
+        for line in done.stderr.splitlines():
+            if line.startswith("Loss"):
+                print(line, file=sys.stderr)
+        return figures
 
 
 @dataclass
@@ -45,27 +50,29 @@ class Arms:
     toolkit: Path
     scratch: Path
 
-    def run(self, name: str, command: list[str]) -> Figures:
-        arm: Arm = getattr(self, name)
+    def run(self, name: str, command: list[str], limit_s: int) -> Figures:
+        arm: Callable[[Job], Figures] = getattr(self, name)
         with tempfile.TemporaryDirectory(dir=self.scratch) as folder:
-            figures = arm(command, Path(folder))
+            figures = arm(Job(command, Path(folder), limit_s))
         figures["sampled"] = float(bool(figures["sampled"]) and figures["status"] == 0)
         return figures
 
-    def plain(self, command: list[str], folder: Path) -> Figures:
-        return execute(command, folder) | {"sampled": 1}
+    def plain(self, job: Job) -> Figures:
+        return job.execute() | {"sampled": 1}
 
-    def default(self, command: list[str], folder: Path) -> Figures:
-        return self._pcsample(command, folder)
+    def default(self, job: Job) -> Figures:
+        return self._pcsample(job)
 
-    def period_10(self, command: list[str], folder: Path) -> Figures:
-        return self._pcsample(["--period", "10", *command], folder)
+    def period_10(self, job: Job) -> Figures:
+        return self._pcsample(job, "--period", "10")
 
-    def _pcsample(self, words: list[str], folder: Path) -> Figures:
+    def _pcsample(self, job: Job, *options: str) -> Figures:
         pcsample = str(self.build / "bin/pcsample")
-        figures = execute([pcsample, *words], folder)
+        figures = job.execute(pcsample, *options)
+        if figures["status"] != 0:
+            return figures | {"sampled": 0}
         report = json.loads(
-            subprocess.check_output([pcsample, "report", "--format", "json"], cwd=folder)
+            subprocess.check_output([pcsample, "report", "--format", "json"], cwd=job.folder)
         )
         ledger = report["overhead"]["ledger"]
         return figures | {
@@ -75,22 +82,22 @@ class Arms:
             **{f"ledger_{name}": value for name, value in ledger.items()},
         }
 
-    def bare(self, command: list[str], folder: Path) -> Figures:
+    def bare(self, job: Job) -> Figures:
         library = self.build / "bench/bin/libbare_cupti.so"
-        figures = execute(command, folder, CUDA_INJECTION64_PATH=str(library))
+        figures = job.execute(CUDA_INJECTION64_PATH=str(library))
         return figures | {"sampled": figures.get("bare_samples", 0)}
 
-    def nvidia_defaults(self, command: list[str], folder: Path) -> Figures:
-        return self._nvidia(command, folder, "")
+    def nvidia_defaults(self, job: Job) -> Figures:
+        return self._nvidia(job, "")
 
-    def nvidia(self, command: list[str], folder: Path) -> Figures:
+    def nvidia(self, job: Job) -> Figures:
         """NVIDIA's sample at a period that it can sustain."""
-        return self._nvidia(command, folder, "--sampling-period 17")
+        return self._nvidia(job, "--sampling-period 17")
 
-    def _nvidia(self, command: list[str], folder: Path, options: str) -> Figures:
+    def _nvidia(self, job: Job, options: str) -> Figures:
         library = str(self.nvidia_library)
-        figures = execute(command, folder, CUDA_INJECTION64_PATH=library, INJECTION_PARAM=options)
-        return figures | {"sampled": sum(path.stat().st_size for path in folder.glob("*.dat"))}
+        figures = job.execute(CUDA_INJECTION64_PATH=library, INJECTION_PARAM=options)
+        return figures | {"sampled": sum(path.stat().st_size for path in job.folder.glob("*.dat"))}
 
     @cached_property
     def nvidia_library(self) -> Path:
@@ -100,8 +107,8 @@ class Arms:
         includes = [self.toolkit / "include", cupti / "include", cupti / "samples/common"]
         libraries = [self.toolkit / "lib64", cupti / "lib64"]
         subprocess.run(
-            ["g++", "-O2", "-w", "-shared", "-fPIC", "-pthread", "-o", library]
-            + [cupti / "samples/pc_sampling_continuous/pc_sampling_continuous.cpp"]
+            ["g++", "-O2", "-w", "-shared", "-fPIC", "-pthread", "-o", str(library)]
+            + [f"{cupti}/samples/pc_sampling_continuous/pc_sampling_continuous.cpp"]
             + [f"-I{path}" for path in includes]
             + [f"-L{path}" for path in [*libraries, self.toolkit / "lib64/stubs"]]
             + [f"-Wl,-rpath,{path}" for path in libraries]
@@ -110,13 +117,13 @@ class Arms:
         )
         return library
 
-    def ncu(self, command: list[str], folder: Path) -> Figures:
+    def ncu(self, job: Job) -> Figures:
         ncu = shutil.which("ncu") or str(self.toolkit / "bin/ncu")
         metrics = "group:smsp__pcsamp_warp_stall_reasons"
         options = ["--clock-control", "none", "--metrics", metrics, "-o", "report"]
-        figures = execute([ncu, *options, *command], folder)
-        return figures | {"sampled": (folder / "report.ncu-rep").exists()}
+        figures = job.execute(ncu, *options)
+        return figures | {"sampled": (job.folder / "report.ncu-rep").exists()}
 
-    def proton(self, command: list[str], folder: Path) -> Figures:
-        figures = execute([*command, "--proton"], folder)
+    def proton(self, job: Job) -> Figures:
+        figures = job.execute(after=("--proton",))
         return figures | {"sampled": figures.get("proton_sampled", 0)}

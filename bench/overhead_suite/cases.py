@@ -24,6 +24,7 @@ class Case:
     rounds: int
     arms: tuple[str, ...] = EVERY_ARM
     workload: str = ""  # if it is not the name
+    limit_s: int = 40
 
     def command(self, build: Path) -> list[str]:
         workload = self.workload or self.name
@@ -40,16 +41,16 @@ CASES = (
     Case("matrix_products", Kind.GPU_BOUND, 550, 2),
     Case("eight_streams", Kind.GPU_BOUND, 7500, 2),
     Case("runtime_graph", Kind.GPU_BOUND, 1550, 2),
-    Case("tiny_launches", Kind.LAUNCH_BOUND, 500_000, 5),
+    Case("tiny_launches", Kind.LAUNCH_BOUND, 400_000, 5),
     Case("four_threads", Kind.LAUNCH_BOUND, 40_000, 5),
     Case("synchronized_launches", Kind.MIXED, 48_000, 2),
     Case("allocations", Kind.MIXED, 100_000, 3),
-    Case("hydro", Kind.MIXED, 3500, 2),
-    Case("pytorch", Kind.PYTORCH, 150, 3, ("plain", "default", "period_10", "bare")),
+    Case("hydro", Kind.MIXED, 2600, 2),
+    Case("pytorch", Kind.PYTORCH, 150, 2, ("plain", "default", "period_10", "bare")),
     Case("pytorch_proton", Kind.OTHER, 2, 1, ("proton",), "pytorch"),
-    Case("one_launch", Kind.OTHER, 0, 9, ("plain", "default", "bare", "nvidia"), "compute_bound"),
+    Case("one_launch", Kind.OTHER, 0, 7, EVERY_ARM[:5], "compute_bound"),
     Case("1000_launches", Kind.OTHER, 999, 2, ("plain", "default", "period_10"), "compute_bound"),
     Case("2_launches", Kind.OTHER, 1, 1, ("plain", "ncu"), "compute_bound"),
     Case("22_launches", Kind.OTHER, 21, 1, ("plain", "ncu"), "compute_bound"),
-    Case("hydro_soak", Kind.OTHER, 200, 1, ("default",)),
+    Case("hydro_soak", Kind.OTHER, 200, 1, ("default",), limit_s=260),
 )

@@ -54,7 +54,7 @@ def print_checks(checks: list[Check]) -> None:
                 check.case,
                 f"{check.value:.1f} {check.unit}",
                 f"{check.limit:.1f}",
-                "met" if check.met else "BROKEN",
+                check.verdict,
             ]
             for check in checks
         ],

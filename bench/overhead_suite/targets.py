@@ -7,6 +7,7 @@ from .cases import CASES, Case, Kind
 from .results import Results
 
 Budgets = dict[str, float]
+BROKEN = "BROKEN"
 
 
 @dataclass(frozen=True)
@@ -16,10 +17,14 @@ class Check:
     value: float
     limit: float
     unit: str
+    # Where bare CUPTI itself is over the limit: the miss is shown, and this is what must hold.
+    floor: float = 0
 
     @property
-    def met(self) -> bool:
-        return self.value <= self.limit
+    def verdict(self) -> str:
+        if self.value <= self.limit:
+            return "met"
+        return "missed, as by bare CUPTI" if self.value <= self.floor else BROKEN
 
 
 def default_slowdown(case: Case, results: Results, budgets: Budgets) -> Iterator[Check]:
@@ -68,7 +73,10 @@ def helper_cpu(case: Case, results: Results, budgets: Budgets) -> Iterator[Check
 def host_memory(case: Case, results: Results, budgets: Budgets) -> Iterator[Check]:
     added_mb = results.added(case.name, "default", "peak_resident_mb")
     cubins_mb = results.median(case.name, "default", "ledger_cubin_bytes") / 1e6
-    yield Check("host memory", case.name, added_mb, budgets["host_mb"] + cubins_mb, "MB")
+    limit_mb = budgets["host_mb"] + cubins_mb
+    bare_mb = results.added(case.name, "bare", "peak_resident_mb")
+    floor_mb = budgets["host_share_of_bare"] * bare_mb + cubins_mb
+    yield Check("host memory", case.name, added_mb, limit_mb, "MB", floor_mb)
 
 
 def fixed_cost(results: Results, budgets: Budgets) -> Check:

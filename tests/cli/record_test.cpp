@@ -184,6 +184,13 @@ TEST_F(Record, WithNoRoomToWriteTheProgramStillRunsAndReportFinishesLater) {
   EXPECT_TRUE(assess(box.profile()).complete);
 }
 
+TEST_F(Record, AProgramWhosePartCannotBeWrittenRunsOnAndItsProfileIsPartial) {
+  outcome = box.pcsample({"sh", "-c", R"(ulimit -f 1; exec "$@")", "sh",
+                          built("tests/bin/fake_app"), "launch alpha 1000", "sync", "exit 4"});
+  EXPECT_EQ(outcome.status, 4);
+  EXPECT_THAT(outcome.err, HasSubstr("could not write to the disk"));
+}
+
 TEST_F(Record, WorksFromAnInstallTreeThatWasMoved) {
   ASSERT_EQ(box.run({CMAKE_COMMAND, "--install", built(""), "--prefix", box.path("here")}).status,
             0);

@@ -93,6 +93,12 @@ TEST_P(EitherWay, StreamsStillOverlap) {
   EXPECT_TRUE(complete()) << outcome.err;
 }
 
+TEST_P(EitherWay, EstimatesTheNumberOfLaunches) {
+  workload({"tiny_launches", "300000"});
+  EXPECT_NEAR(profile.processes.at(0).ledger.launches, 300'000, 75'000);
+  RecordProperty("launches", std::to_string(profile.processes.at(0).ledger.launches));
+}
+
 TEST_P(EitherWay, AllocationsLeaveNothingInTheProfile) {
   workload({"allocations", "100"});
   const auto few_bytes = std::filesystem::file_size(box.path("pcsample.db"));
