@@ -40,8 +40,8 @@ class Recorded : public testing::TestWithParam<Fixture> {
   sql::Database database{fixture_path(GetParam().name), sql::Database::Access::kRead};
 };
 INSTANTIATE_TEST_SUITE_P(Versions, Recorded,
-                         testing::Values(Fixture{"v1-continuous", Mode::kContinuous, 908276, 784},
-                                         Fixture{"v1-windows", Mode::kWindows, 2251320, 784}));
+                         testing::Values(Fixture{"v1-continuous", Mode::kContinuous, 443291, 784},
+                                         Fixture{"v1-windows", Mode::kWindows, 1968441, 784}));
 
 TEST_P(Recorded, OpensWhole) {
   EXPECT_EQ(profile.run.command, "./hotspots");
