@@ -16,7 +16,7 @@ int64_t delay_ns(const Ledger& ledger) {
 }
 
 std::string advise(const Ledger& ledger, bool windows) {
-  const int64_t fixed_ns = ledger.startup_ns + ledger.modules_ns + ledger.shutdown_ns;
+  const int64_t fixed_ns = delay_ns(ledger) - ledger.launches_ns - ledger.windows_ns;
   if (fixed_ns >= std::max(ledger.launches_ns, ledger.windows_ns)) {
     return "The largest part is paid once for each context, outside your kernels. No option "
            "lowers it, but it does not grow with the run.";

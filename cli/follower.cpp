@@ -54,7 +54,8 @@ void Follower::symbolize_new_functions() {
   std::vector<size_t> places;
   for (const auto& [hash, members] : by_cubin) {
     CubinRequest& request = requests.emplace_back();
-    request.image = images.emplace_back(writer_.cubin(hash));
+    request.image = images.emplace_back(read_cubin(folder_, hash));
+    writer_.add_cubin(hash, request.image);
     for (const size_t i : members) request.functions.push_back(fresh[i].mangled_name);
     places.insert(places.end(), members.begin(), members.end());
   }

@@ -59,7 +59,7 @@ struct Cupti {
   Entry<CUptiResult(CUcontext, uint32_t*)> device_of{library, "cuptiGetDeviceId"};
   Entry<decltype(cuptiSubscribe)> subscribe{library, "cuptiSubscribe"};
   Entry<decltype(cuptiEnableCallback)> enable_callback{library, "cuptiEnableCallback"};
-  Entry<decltype(cuptiEnableDomain)> enable_domain{library, "cuptiEnableDomain"};
+  Entry<decltype(cuptiGetCallbackName)> callback_name{library, "cuptiGetCallbackName"};
   Entry<decltype(cuptiRegisterComputeCrcCallback)> set_hash{library,
                                                             "cuptiRegisterComputeCrcCallback"};
   Entry<decltype(cuptiPCSamplingEnable)> enable{library, "cuptiPCSamplingEnable"};

@@ -8,6 +8,14 @@
 namespace pcsample {
 namespace {
 
+constexpr auto kQueries = std::to_array<CUpti_CallbackId>({
+  CUPTI_DRIVER_TRACE_CBID_cuCtxGetCurrent, CUPTI_DRIVER_TRACE_CBID_cuCtxGetDevice,
+      CUPTI_DRIVER_TRACE_CBID_cuDevicePrimaryCtxGetState,
+#if CUDA_VERSION >= 13000
+      CUPTI_DRIVER_TRACE_CBID_cuCtxGetDevice_v2,
+#endif
+});
+
 constexpr size_t kEndingCalls = 2;
 constexpr auto kCaptureCalls = std::to_array<CUpti_CallbackId>({
     CUPTI_DRIVER_TRACE_CBID_cuStreamEndCapture,
@@ -74,6 +82,8 @@ const void* as_graph_destruction(CUpti_CallbackId id, const CUpti_CallbackData& 
   if (id != CUPTI_DRIVER_TRACE_CBID_cuGraphExecDestroy) return nullptr;
   return params_of<cuGraphExecDestroy_params>(call).hGraphExec;
 }
+
+bool is_mere_query(CUpti_CallbackId id) { return among(kQueries, id); }
 
 bool unloads_code(CUpti_CallbackId id) {
   return id == CUPTI_DRIVER_TRACE_CBID_cuModuleUnload ||

@@ -19,6 +19,10 @@ std::optional<Launch> as_launch(CUpti_CallbackId id, const CUpti_CallbackData& c
 // The executable graph that the call destroys, or null.
 const void* as_graph_destruction(CUpti_CallbackId id, const CUpti_CallbackData& call);
 
+// A call that CUPTI takes no part in, so that it cannot deadlock with an edge. Frameworks make
+// about twenty for each launch.
+bool is_mere_query(CUpti_CallbackId id);
+
 bool unloads_code(CUpti_CallbackId id);
 
 // The calls that begin or end a stream capture.

@@ -6,15 +6,17 @@
 namespace pcsample {
 namespace {
 
-// Calibrated on an H100; docs/overhead.md has the method.
-constexpr double kLaunchNs = 500;
-constexpr double kWatchedCallNs = 300;
-// CUPTI makes threads take turns that could have launched side by side. At worst that triples
-// their time.
-constexpr double kContendedLaunchNs = 5500;
-constexpr double kMostContendedShare = 2.0 / 3;
+// Calibrated on the benchmark's workloads; docs/overhead.md has the method.
+constexpr double kLaunchNs = 700;
+constexpr double kWatchedCallNs = 500;
+// CUPTI makes threads take turns that could have launched side by side. At worst that more than
+// triples their time.
+constexpr double kContendedLaunchNs = 7500;
+constexpr double kMostContendedShare = 0.7;
 // The first launch is a turn, and one more is only a handover.
 constexpr int64_t kContendedTurns = 3;
+// Turns are unfair, so one thread may have a whole spell to itself while others wait.
+constexpr int kSpellsOfContention = 6;
 
 }  // namespace
 
@@ -38,10 +40,12 @@ LaunchMeter::Reading LaunchMeter::end_spell(int64_t spell_ns, int64_t whole_ns) 
   counting_ = false;
   const auto spell = static_cast<double>(spell_ns);
   const auto launches = static_cast<double>(launches_);
-  const double cost_ns =
-      turns_ >= kContendedTurns
-          ? std::min(launches * kContendedLaunchNs, kMostContendedShare * spell)
-          : launches * kLaunchNs + static_cast<double>(watched_calls_) * kWatchedCallNs;
+  contended_spells_ =
+      turns_ >= kContendedTurns ? kSpellsOfContention : std::max(0, contended_spells_ - 1);
+  const double launches_ns =
+      contended_spells_ > 0 ? std::min(launches * kContendedLaunchNs, kMostContendedShare * spell)
+                            : launches * kLaunchNs;
+  const double cost_ns = launches_ns + static_cast<double>(watched_calls_) * kWatchedCallNs;
   const double scale = static_cast<double>(whole_ns) / spell;
   return {std::llround(scale * launches), std::llround(scale * cost_ns)};
 }

@@ -29,6 +29,7 @@ class LaunchMeter {
   std::atomic<int64_t> watched_calls_ = 0;
   std::atomic<int64_t> turns_ = 0;  // launches that followed another thread's
   std::atomic<std::thread::id> launcher_;
+  int contended_spells_ = 0;  // for which contention is still assumed
 };
 
 }  // namespace pcsample

@@ -27,7 +27,8 @@ std::vector<Slice> slice(std::span<const Sample> samples, int64_t begin_ns, int6
 }  // namespace
 
 Recorder::Recorder(const std::filesystem::path& folder, const Run& run)
-    : allowlist_(run.kernels, run.excluded_kernels),
+    : folder_(folder),
+      allowlist_(run.kernels, run.excluded_kernels),
       part_(folder),
       process_{.pid = getpid(), .host = host_name(), .program = program_invocation_name},
       flushed_ns_(RunClock::now()) {}
@@ -59,9 +60,6 @@ bool Recorder::selects(const std::string& mangled_name) {
 Index Recorder::function(uint64_t cubin_hash, const std::string& mangled_name) {
   if (!selects(mangled_name)) return kNone;
   const std::scoped_lock lock(mutex_);
-  if (std::optional<std::string> bytes = cubins_.take(cubin_hash)) {
-    pending_.cubins.push_back({cubin_hash, *std::move(bytes)});
-  }
   pending_.functions.push_back({cubin_hash, mangled_name});
   function_names_.push_back(mangled_name);
   return static_cast<Index>(function_names_.size() - 1);
@@ -141,7 +139,12 @@ void Recorder::flush(Flush kind) {
   const std::scoped_lock lock(write_mutex_);
   if (closed_) return;
   try {
-    part_.append(take_batch(kind));
+    const Batch batch = take_batch(kind);
+    for (const FunctionId& function : batch.functions) {
+      if (const auto bytes = cubins_.take(function.cubin_hash))
+        write_cubin(folder_, function.cubin_hash, *bytes);
+    }
+    part_.append(batch);
   } catch (const std::exception&) {
     closed_ = true;  // a reader stops at the torn record anyway
     throw;

@@ -54,6 +54,7 @@ class Recorder {
  private:
   Batch take_batch(Flush kind);
 
+  const std::filesystem::path folder_;
   const Allowlist allowlist_;
   CubinCache cubins_;
 

@@ -18,6 +18,9 @@ namespace {
 // Longer than any Start, Stop or Enable.
 constexpr std::chrono::seconds kLockWait(5);
 
+// A stopwatch shows this much more than the sampler can time; docs/overhead.md has the method.
+constexpr int64_t kDriverNs = 75 * kMillisecond;
+
 void CUPTIAPI hash_cubin(const void* cubin, size_t size, uint64_t* hash) {
   *hash = content_hash({static_cast<const char*>(cubin), size});
 }
@@ -85,7 +88,13 @@ std::unique_lock<std::timed_mutex> Sampler::lock_from_inside() {
 
 void Sampler::watch_driver_calls() {
   if (std::exchange(watching_, true)) return;
-  cupti().enable_domain(1, subscriber_, CUPTI_CB_DOMAIN_DRIVER_API);
+  // One by one, because none may be switched off again, and as far as this CUPTI has names.
+  constexpr CUpti_CallbackDomain kDomain = CUPTI_CB_DOMAIN_DRIVER_API;
+  const char* name = nullptr;
+  for (CUpti_CallbackId id = 1; cupti().callback_name.attempt(kDomain, id, &name) == CUPTI_SUCCESS;
+       ++id) {
+    if (!is_mere_query(id)) cupti().enable_callback(1, subscriber_, kDomain, id);
+  }
 }
 
 // Not the launch calls' own callbacks: a thread that is in such a call when they are switched off
@@ -189,6 +198,7 @@ void Sampler::create_context(CUcontext context) {
     } else {
       collector = std::make_unique<Continuous>(context, setup, recorder_, gate_);
     }
+    if (collector->context().index() == 0) recorder_.charge(&Ledger::driver_ns, kDriverNs);
     slots_[context] = {std::move(collector)};
   } catch (const std::exception& error) {
     recorder_.report({.kind = IncidentKind::kCannotSample, .detail = error.what()});

@@ -93,7 +93,9 @@ bool Windows::await_quiet(Quiet& quiet, bool in_order) {
 
 void Windows::try_closing(Quiet& quiet, bool in_order) {
   if (!window_) return;
-  if (window_->glances-- > 0 ? find_quiet(quiet, kGlanceNs) : await_quiet(quiet, in_order)) close();
+  if (window_->glances-- > 0 ? find_quiet(quiet, kGlanceNs) : await_quiet(quiet, in_order)) {
+    close_and_charge();
+  }
 }
 
 // CUPTI forgets a module only if it is unloaded while sampling runs. Otherwise it charges later
@@ -147,7 +149,7 @@ void Windows::tick(bool writing) {
     window_->drained_ns = now_ns;
   }
   // One that was opened for an unload is left for the next, since they come in runs.
-  if (Quiet quiet; !window_->launches.empty() && find_quiet(quiet, kGlanceNs)) close();
+  if (Quiet quiet; !window_->launches.empty() && find_quiet(quiet, kGlanceNs)) close_and_charge();
 }
 
 void Windows::open(int64_t glances) {
@@ -173,8 +175,13 @@ void Windows::open(int64_t glances) {
       .opened_ns = now_ns, .cost_ns = restarting ? 0 : now_ns - begin_ns, .glances = glances};
 }
 
-void Windows::close() {
+// Not for the last window, whose time is part of the shut-down.
+void Windows::close_and_charge() {
   const Charge charge(context_.recorder(), &Ledger::windows_ns);
+  close();
+}
+
+void Windows::close() {
   const int64_t begin_ns = RunClock::now();
   context_.stop();
   context_.recorder().add(context_.index(), {.windows = 1}, {});

@@ -59,6 +59,7 @@ class Windows : public Collector {
   void try_closing(Quiet& quiet, bool in_order = false);
   void open(int64_t glances);
   void close();
+  void close_and_charge();
   void learn(const Window& window, bool sound);
   void publish();
 

@@ -1,6 +1,7 @@
 #include "store/part.h"
 
 #include <fcntl.h>
+#include <fmt/format.h>
 #include <sys/resource.h>
 #include <unistd.h>
 
@@ -56,13 +57,43 @@ std::optional<T> read_record(const std::filesystem::path& path, uint64_t& offset
   return value;
 }
 
+// A new, empty file whose name no other process has. A pid is not enough: hosts share the folder,
+// and exec keeps the pid.
+std::filesystem::path create_unique(const std::filesystem::path& folder, std::string_view ending) {
+  std::string pattern = folder / fmt::format("{}-XXXXXX{}", getpid(), ending);
+  const UniqueFd fd(mkostemps(pattern.data(), static_cast<int>(ending.size()), O_CLOEXEC));
+  if (fd.get() < 0) {
+    const int code = errno;
+    throw system_error("cannot write in " + folder.string(), code);
+  }
+  return pattern;
+}
+
+void append_to(const std::filesystem::path& path, std::string_view bytes) {
+  // Writing past the limit raises a signal, which would kill the program.
+  rlimit limit{};
+  getrlimit(RLIMIT_FSIZE, &limit);
+  if (std::filesystem::file_size(path) + bytes.size() > limit.rlim_cur) {
+    throw system_error("cannot write " + path.string(), EFBIG);
+  }
+  write_all(open_file(path, O_WRONLY | O_APPEND).get(), bytes, path);
+}
+
+// In one step, because another process may read it at any time.
+void replace_file(const std::filesystem::path& path, std::string_view bytes) {
+  const std::filesystem::path draft = create_unique(path.parent_path(), ".draft");
+  append_to(draft, bytes);
+  std::filesystem::rename(draft, path);
+}
+
+std::filesystem::path cubin_path(const std::filesystem::path& folder, uint64_t hash) {
+  return folder / fmt::format("{:016x}.cubin", hash);
+}
+
 }  // namespace
 
 void write_settings(const std::filesystem::path& folder, const Settings& settings) {
-  // Replaced in one step, because a process may be starting at any time.
-  const std::filesystem::path draft = folder / "settings.new";
-  write_file(draft, encode_record(settings));
-  std::filesystem::rename(draft, folder / kSettingsName);
+  replace_file(folder / kSettingsName, encode_record(settings));
 }
 
 Settings read_settings(const std::filesystem::path& folder) {
@@ -72,28 +103,22 @@ Settings read_settings(const std::filesystem::path& folder) {
   return *std::move(settings);
 }
 
-PartWriter::PartWriter(const std::filesystem::path& folder) {
-  // A pid is not enough: hosts share the folder, and exec keeps the pid.
-  std::string pattern = folder / (std::to_string(getpid()) + "-XXXXXX");
-  pattern += kPartExtension;
-  const UniqueFd fd(mkostemps(pattern.data(), static_cast<int>(kPartExtension.size()), O_CLOEXEC));
-  if (fd.get() < 0) {
-    const int code = errno;
-    throw system_error("cannot write in " + folder.string(), code);
-  }
-  path_ = pattern;
+void write_cubin(const std::filesystem::path& folder, uint64_t hash, std::string_view bytes) {
+  const std::filesystem::path path = cubin_path(folder, hash);
+  if (!std::filesystem::exists(path)) replace_file(path, bytes);
 }
 
-void PartWriter::append(const Batch& batch) const {
-  const std::string record = encode_record(batch);
-  // Writing past the limit raises a signal, which would kill the program.
-  rlimit limit{};
-  getrlimit(RLIMIT_FSIZE, &limit);
-  if (std::filesystem::file_size(path_) + record.size() > limit.rlim_cur) {
-    throw system_error("cannot write " + path_.string(), EFBIG);
-  }
-  write_all(open_file(path_, O_WRONLY | O_APPEND).get(), record, path_);
+std::string read_cubin(const std::filesystem::path& folder, uint64_t hash) {
+  const std::filesystem::path path = cubin_path(folder, hash);
+  std::string bytes = std::filesystem::exists(path) ? read_file(path) : "";
+  if (content_hash(bytes) != hash) bytes.clear();
+  return bytes;
 }
+
+PartWriter::PartWriter(const std::filesystem::path& folder)
+    : path_(create_unique(folder, kPartExtension)) {}
+
+void PartWriter::append(const Batch& batch) const { append_to(path_, encode_record(batch)); }
 
 std::vector<std::filesystem::path> list_parts(const std::filesystem::path& folder) {
   std::vector<std::filesystem::path> parts;

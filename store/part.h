@@ -1,14 +1,15 @@
 // The files through which the launcher and the samplers talk, in a private folder beside the
-// output: the launcher's settings, and one append-only part for each process.
+// output: the launcher's settings, the sampled cubins, and one append-only part for each process.
 //
-// Each file is a run of checksummed records, so a reader needs no lock and stops cleanly at a torn
-// end. Parts are not kept between releases; the settings carry the version that wrote them.
+// A part is a run of checksummed records, so a reader needs no lock and stops cleanly at a torn
+// end. These files last only until the profile is made, so their format may change in any release.
 #pragma once
 
 #include <cstdint>
 #include <filesystem>
 #include <optional>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "store/profile.h"
@@ -28,10 +29,10 @@ struct Settings {
 void write_settings(const std::filesystem::path& folder, const Settings& settings);
 Settings read_settings(const std::filesystem::path& folder);
 
-struct CubinImage {
-  uint64_t hash = 0;
-  std::string bytes;
-};
+// A cubin is a file of its own, which all processes share. It is written before any batch that
+// refers to it, and read as empty if it is missing or damaged.
+void write_cubin(const std::filesystem::path& folder, uint64_t hash, std::string_view bytes);
+std::string read_cubin(const std::filesystem::path& folder, uint64_t hash);
 
 struct FunctionId {
   uint64_t cubin_hash = 0;
@@ -47,7 +48,6 @@ struct Batch {
   std::vector<Incident> incidents;
 
   // What is new since the batch before. Samples add to earlier ones.
-  std::vector<CubinImage> cubins;
   std::vector<FunctionId> functions;
   std::vector<std::string> stalls;
   std::vector<std::string> skipped_kernels;

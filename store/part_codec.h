@@ -18,7 +18,7 @@ template <typename T>
 void fields(T& value, auto&& visit) {
   using Type = std::remove_const_t<T>;
   constexpr auto is = []<typename... Types>() { return (std::is_same_v<Type, Types> || ...); };
-  if constexpr (is.template operator()<CubinImage, FunctionId>()) {
+  if constexpr (is.template operator()<FunctionId>()) {
     auto& [a, b] = value;
     visit(a, b);
   } else if constexpr (is.template operator()<Context>()) {
@@ -39,10 +39,13 @@ void fields(T& value, auto&& visit) {
   } else if constexpr (is.template operator()<Run, Setup>()) {
     auto& [a, b, c, d, e, f, g, h] = value;
     visit(a, b, c, d, e, f, g, h);
+  } else if constexpr (is.template operator()<Batch>()) {
+    auto& [a, b, c, d, e, f, g, h, i] = value;
+    visit(a, b, c, d, e, f, g, h, i);
   } else {
-    static_assert(is.template operator()<Ledger, Batch>());
-    auto& [a, b, c, d, e, f, g, h, i, j] = value;
-    visit(a, b, c, d, e, f, g, h, i, j);
+    static_assert(is.template operator()<Ledger>());
+    auto& [a, b, c, d, e, f, g, h, i, j, k] = value;
+    visit(a, b, c, d, e, f, g, h, i, j, k);
   }
 }
 

@@ -33,6 +33,8 @@ struct Ledger {
   int64_t modules_ns = 0;
   int64_t windows_ns = 0;
   int64_t shutdown_ns = 0;
+  // Estimated: what CUPTI adds to the driver's own start and end, outside any call of ours.
+  int64_t driver_ns = 0;
   // Estimated: what CUPTI and its callbacks added to launch calls, and their number.
   int64_t launches_ns = 0;
   int64_t launches = 0;

@@ -76,14 +76,14 @@ class Reader {
   void read_processes() {
     Statement select(database_, R"(
         SELECT pid, host, program, finished, startup_ns, modules_ns, windows_ns, shutdown_ns,
-          launches_ns, launches, helper_cpu_ns, host_bytes, gpu_bytes, cubin_bytes
+          driver_ns, launches_ns, launches, helper_cpu_ns, host_bytes, gpu_bytes, cubin_bytes
         FROM _process ORDER BY id)");
     Process row;
     Ledger& ledger = row.ledger;
     while (select.next(row.pid, row.host, row.program, row.finished, ledger.startup_ns,
-                       ledger.modules_ns, ledger.windows_ns, ledger.shutdown_ns, ledger.launches_ns,
-                       ledger.launches, ledger.helper_cpu_ns, ledger.host_bytes, ledger.gpu_bytes,
-                       ledger.cubin_bytes)) {
+                       ledger.modules_ns, ledger.windows_ns, ledger.shutdown_ns, ledger.driver_ns,
+                       ledger.launches_ns, ledger.launches, ledger.helper_cpu_ns, ledger.host_bytes,
+                       ledger.gpu_bytes, ledger.cubin_bytes)) {
       profile_.processes.push_back(row);
     }
   }

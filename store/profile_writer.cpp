@@ -18,11 +18,6 @@ std::optional<Index> nullable(Index index) {
   return index == kNone ? std::nullopt : std::optional(index);
 }
 
-size_t checked(size_t zstd_result) {
-  if (ZSTD_isError(zstd_result) != 0) throw Error(ZSTD_getErrorName(zstd_result));
-  return zstd_result;
-}
-
 }  // namespace
 
 ProfileWriter::ProfileWriter(const std::filesystem::path& path)
@@ -43,17 +38,17 @@ void ProfileWriter::fold(Index process, const Batch& batch) {
   fold_state(process, batch);
   fold_names(processes_[process], batch);
   fold_samples(processes_[process], batch);
-  for (const CubinImage& image : batch.cubins) add_cubin(image);
 }
 
 void ProfileWriter::fold_state(Index process, const Batch& batch) {
   const Process& state = batch.process;
   const Ledger& ledger = state.ledger;
-  Statement(database_, "REPLACE INTO _process VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)")
+  Statement(database_,
+            "REPLACE INTO _process VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)")
       .run(process, state.pid, state.host, state.program, state.finished, ledger.startup_ns,
-           ledger.modules_ns, ledger.windows_ns, ledger.shutdown_ns, ledger.launches_ns,
-           ledger.launches, ledger.helper_cpu_ns, ledger.host_bytes, ledger.gpu_bytes,
-           ledger.cubin_bytes);
+           ledger.modules_ns, ledger.windows_ns, ledger.shutdown_ns, ledger.driver_ns,
+           ledger.launches_ns, ledger.launches, ledger.helper_cpu_ns, ledger.host_bytes,
+           ledger.gpu_bytes, ledger.cubin_bytes);
 
   std::vector<Index>& contexts = processes_[process].contexts;
   while (contexts.size() < batch.contexts.size()) contexts.push_back(context_count_++);
@@ -119,23 +114,15 @@ void ProfileWriter::add_incident(const Incident& incident) {
            incident.end_ns, incident.count, incident.detail);
 }
 
-void ProfileWriter::add_cubin(const CubinImage& cubin) {
-  std::string packed(ZSTD_compressBound(cubin.bytes.size()), '\0');
-  packed.resize(checked(ZSTD_compress(packed.data(), packed.size(), cubin.bytes.data(),
-                                      cubin.bytes.size(), kCompressionLevel)));
-  Statement(database_, "INSERT OR IGNORE INTO _cubin VALUES (?, ?, ?)")
-      .run(cubin.hash, cubin.bytes.size(), sql::Blob{packed});
-}
-
-std::string ProfileWriter::cubin(uint64_t hash) {
-  size_t size = 0;
-  std::string packed;
-  Statement select(database_, fmt::format("SELECT size, zstd FROM _cubin WHERE hash = {}",
-                                          static_cast<int64_t>(hash)));
-  if (!select.next(size, packed)) return "";
-  std::string bytes(size, '\0');
-  checked(ZSTD_decompress(bytes.data(), bytes.size(), packed.data(), packed.size()));
-  return bytes;
+void ProfileWriter::add_cubin(uint64_t hash, std::string_view bytes) {
+  if (bytes.empty() || !stored_cubins_.insert(hash).second) return;
+  std::string packed(ZSTD_compressBound(bytes.size()), '\0');
+  const size_t size =
+      ZSTD_compress(packed.data(), packed.size(), bytes.data(), bytes.size(), kCompressionLevel);
+  if (ZSTD_isError(size) != 0) throw Error(ZSTD_getErrorName(size));
+  packed.resize(size);
+  Statement(database_, "INSERT INTO _cubin VALUES (?, ?, ?)")
+      .run(hash, bytes.size(), sql::Blob{packed});
 }
 
 void ProfileWriter::add_code(const Code& code) {

@@ -3,7 +3,7 @@
 
 #include <filesystem>
 #include <map>
-#include <span>
+#include <set>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -27,8 +27,8 @@ class ProfileWriter {
 
   // Every function that has samples. A function's index in the profile is its position here.
   const std::vector<FunctionId>& functions() const { return functions_; }
-  // Empty if no batch brought it.
-  std::string cubin(uint64_t hash);
+  // Does nothing for one that it has.
+  void add_cubin(uint64_t hash, std::string_view bytes);
   // Stores what was appended to `code` since the last call. It runs parallel to functions().
   void add_code(const Code& code);
 
@@ -47,7 +47,6 @@ class ProfileWriter {
   void fold_state(Index process, const Batch& batch);
   void fold_names(Indexes& indexes, const Batch& batch);
   void fold_samples(const Indexes& indexes, const Batch& batch);
-  void add_cubin(const CubinImage& cubin);
 
   sql::Database database_;
   std::vector<Indexes> processes_;
@@ -55,6 +54,7 @@ class ProfileWriter {
   std::vector<FunctionId> functions_;
   std::map<std::pair<uint64_t, std::string>, Index> function_indexes_;
   std::map<std::string, Index> stall_indexes_;
+  std::set<uint64_t> stored_cubins_;
   Index stored_functions_ = 0;
   Index stored_frames_ = 0;
   Index stored_files_ = 0;

@@ -10,9 +10,9 @@ CREATE TABLE _selection (id INTEGER PRIMARY KEY, entry TEXT NOT NULL, excluded I
 CREATE TABLE _process (
   id INTEGER PRIMARY KEY, pid INTEGER NOT NULL, host TEXT NOT NULL, program TEXT NOT NULL,
   finished INTEGER NOT NULL, startup_ns INTEGER NOT NULL, modules_ns INTEGER NOT NULL,
-  windows_ns INTEGER NOT NULL, shutdown_ns INTEGER NOT NULL, launches_ns INTEGER NOT NULL,
-  launches INTEGER NOT NULL, helper_cpu_ns INTEGER NOT NULL, host_bytes INTEGER NOT NULL,
-  gpu_bytes INTEGER NOT NULL, cubin_bytes INTEGER NOT NULL);
+  windows_ns INTEGER NOT NULL, shutdown_ns INTEGER NOT NULL, driver_ns INTEGER NOT NULL,
+  launches_ns INTEGER NOT NULL, launches INTEGER NOT NULL, helper_cpu_ns INTEGER NOT NULL,
+  host_bytes INTEGER NOT NULL, gpu_bytes INTEGER NOT NULL, cubin_bytes INTEGER NOT NULL);
 
 CREATE TABLE _context (
   id INTEGER PRIMARY KEY, process INTEGER NOT NULL, device INTEGER NOT NULL,
@@ -64,8 +64,8 @@ SELECT command, started_at, tool_version, wall_ns, exit_status FROM _run;
 
 CREATE VIEW processes AS
 SELECT id AS process_id, pid, host, program, finished,
-  startup_ns, modules_ns, windows_ns, shutdown_ns, launches_ns, launches, helper_cpu_ns,
-  host_bytes, gpu_bytes, cubin_bytes
+  startup_ns, modules_ns, windows_ns, shutdown_ns, driver_ns, launches_ns, launches,
+  helper_cpu_ns, host_bytes, gpu_bytes, cubin_bytes
 FROM _process;
 
 CREATE VIEW contexts AS

@@ -143,10 +143,9 @@ CUptiResult cuptiEnableCallback(uint32_t on, CUpti_SubscriberHandle, CUpti_Callb
   return CUPTI_SUCCESS;
 }
 
-CUptiResult cuptiEnableDomain(uint32_t on, CUpti_SubscriberHandle, CUpti_CallbackDomain domain) {
-  if (const auto failure = failure_of(__func__)) return *failure;
-  for (auto& enabled : machine().hooks.enabled.at(domain)) enabled = on != 0;
-  return CUPTI_SUCCESS;
+CUptiResult cuptiGetCallbackName(CUpti_CallbackDomain, uint32_t id, const char** name) {
+  *name = "a driver call";
+  return id < CUPTI_DRIVER_TRACE_CBID_SIZE ? CUPTI_SUCCESS : CUPTI_ERROR_INVALID_PARAMETER;
 }
 
 CUptiResult cuptiRegisterComputeCrcCallback(CUpti_ComputeCrcCallbackFunc hash) {

@@ -144,11 +144,10 @@ TEST_P(EitherWay, AProcessThatSkipsItsExitHandlersLeavesAPartialProfile) {
 
 TEST_P(EitherWay, NoFailureOfCuptiHarmsTheProgramOrGoesUntold) {
   for (const std::string call :
-       {"GetVersion", "Subscribe", "EnableCallback", "EnableDomain", "GetDeviceId",
-        "RegisterComputeCrcCallback", "PCSamplingEnable", "PCSamplingGetNumStallReasons",
-        "PCSamplingGetStallReasons", "PCSamplingSetConfigurationAttribute",
-        "PCSamplingGetConfigurationAttribute", "PCSamplingStart", "PCSamplingStop",
-        "PCSamplingGetData"}) {
+       {"GetVersion", "Subscribe", "EnableCallback", "GetDeviceId", "RegisterComputeCrcCallback",
+        "PCSamplingEnable", "PCSamplingGetNumStallReasons", "PCSamplingGetStallReasons",
+        "PCSamplingSetConfigurationAttribute", "PCSamplingGetConfigurationAttribute",
+        "PCSamplingStart", "PCSamplingStop", "PCSamplingGetData"}) {
     SCOPED_TRACE(call);
     failure = "cupti" + call + " 999";
     sample({}, {"launch alpha 100 20", "sync", "say done", "exit 5"}, 5);

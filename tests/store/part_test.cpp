@@ -5,6 +5,7 @@
 #include <gmock/gmock.h>
 
 #include "base/files.h"
+#include "base/hash.h"
 #include "store/profile_reader.h"
 #include "store/profile_writer.h"
 
@@ -75,18 +76,25 @@ TEST_F(Part, IsPickedUpAgainWhenATornRecordIsCompleted) {
   EXPECT_EQ(reader.next().value().process.pid, 2);
 }
 
+TEST_F(Part, ACubinIsGivenBackOnlyIfItHasItsHash) {
+  const uint64_t hash = content_hash("image");
+  EXPECT_EQ(read_cubin(folder.path(), hash), "");
+  write_cubin(folder.path(), hash, "image");
+  write_cubin(folder.path(), hash + 1, "damaged");
+  EXPECT_EQ(read_cubin(folder.path(), hash), "image");
+  EXPECT_EQ(read_cubin(folder.path(), hash + 1), "");
+}
+
 TEST(Folding, SumsBatchesAndSharesNamesBetweenProcesses) {
   const TempDir folder;
   ProfileWriter writer(folder.path() / "profile");
   const Index first = writer.add_process();
   const Index second = writer.add_process();
   Batch opening = batch_of(1, {{7, "a"}, {7, "b"}}, {"wait", "barrier"}, 10);
-  opening.cubins = {{7, "image"}};
   opening.incidents = {{.kind = IncidentKind::kUnsampledLaunches}};
   writer.fold(first, opening);
   writer.fold(second, batch_of(2, {{7, "b"}}, {"barrier"}, 10));
   writer.fold(first, batch_of(1, {}, {}, 20));
-  EXPECT_EQ(writer.cubin(7), "image");
   EXPECT_EQ(writer.functions().size(), 2);
   writer.finish({.kernels = {"a", "b"}}, {.functions = {{.short_name = "a"}, {.short_name = "b"}}});
 

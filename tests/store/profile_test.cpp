@@ -2,10 +2,13 @@
 // changed: every later release must open them whole.
 
 #include <gmock/gmock.h>
+#include <zstd.h>
 
 #include <random>
+#include <set>
 
 #include "base/error.h"
+#include "base/hash.h"
 #include "store/profile_reader.h"
 #include "store/sqlite.h"
 #include "tests/support/known_answers.h"
@@ -40,8 +43,8 @@ class Recorded : public testing::TestWithParam<Fixture> {
   sql::Database database{fixture_path(GetParam().name), sql::Database::Access::kRead};
 };
 INSTANTIATE_TEST_SUITE_P(Versions, Recorded,
-                         testing::Values(Fixture{"v1-continuous", Mode::kContinuous, 443291, 784},
-                                         Fixture{"v1-windows", Mode::kWindows, 1968441, 784}));
+                         testing::Values(Fixture{"v1-continuous", Mode::kContinuous, 439484, 784},
+                                         Fixture{"v1-windows", Mode::kWindows, 1950170, 784}));
 
 TEST_P(Recorded, OpensWhole) {
   EXPECT_EQ(profile.run.command, "./hotspots");
@@ -57,6 +60,20 @@ TEST_P(Recorded, OpensWhole) {
   EXPECT_GT(profile.processes.at(0).ledger.startup_ns, 0);
   EXPECT_TRUE(assess(profile).complete);
   expect_planted_answers(profile);
+}
+
+TEST_P(Recorded, HoldsTheCubinOfEachFunction) {
+  std::set<uint64_t> hashes;
+  sql::Statement select(database, "SELECT size, zstd FROM _cubin");
+  std::string packed;
+  for (size_t size = 0; select.next(size, packed);) {
+    std::string image(size, '\0');
+    ZSTD_decompress(image.data(), image.size(), packed.data(), packed.size());
+    hashes.insert(content_hash(image));
+  }
+  for (const Function& function : profile.code.functions) {
+    EXPECT_TRUE(hashes.contains(function.cubin_hash)) << function.short_name;
+  }
 }
 
 TEST_P(Recorded, ViewsAgreeWithTheAnalysis) {
