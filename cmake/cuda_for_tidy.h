@@ -2,12 +2,19 @@
 // little that they use of nvcc's built-ins. No build includes it.
 #pragma once
 
+// NOLINTBEGIN(bugprone-reserved-identifier)
+#define __global__ __attribute__((global))
+#define __device__ __attribute__((device))
+#define __host__ __attribute__((host))
+#define __shared__ __attribute__((shared))
+
+// clang's own <new> needs this first.
+#include <cstdlib>
+// libstdc++ uses `__noinline__` as an attribute's name, so it comes before the macro.
 #include <cuda_runtime.h>
 
 #include <cmath>
-#include <cstdlib>
-
-// NOLINTBEGIN(bugprone-reserved-identifier)
+#include <memory>
 #define __noinline__ __attribute__((noinline))
 
 extern const __device__ uint3 threadIdx, blockIdx, blockDim, gridDim;

@@ -13,8 +13,9 @@ constexpr int64_t kGlanceNs = 100'000;
 constexpr int64_t kExitPatienceNs = 2 * kMillisecond;
 // For a kernel that may be waiting for a later launch.
 constexpr int64_t kGlancesBeforeWaiting = 64;
-// A window is drained less often as it gets older.
-constexpr int64_t kDrainsPerAge = 32;
+// A window is drained less often as it gets older, but at every tick for its first half second:
+// once CUPTI finds an overflow, only Stop gives out the round before, and a Stop may never come.
+constexpr int64_t kDrainsPerAge = 256;
 
 }  // namespace
 

@@ -150,7 +150,7 @@ TEST_P(EitherWay, SamplesOnBothSidesOfADeviceReset) {
 TEST_P(EitherWay, ExitsWithAKernelRunning) {
   for (const char* blocks : {"1", "1000"}) {
     workload({"exit_with_kernel_running", blocks});
-    EXPECT_GT(samples_of(profile, "await_flag"), 1000) << blocks;
+    EXPECT_GT(samples_of(profile, "await_flag"), 1000) << blocks << " blocks: " << outcome.err;
     EXPECT_TRUE(profile.processes.at(0).finished);
   }
 }
