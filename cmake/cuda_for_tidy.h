@@ -21,6 +21,9 @@ extern const __device__ uint3 threadIdx, blockIdx, blockDim, gridDim;
 extern "C" unsigned __cudaPushCallConfiguration(dim3, dim3, size_t = 0, void* = nullptr);
 extern "C" unsigned cudaConfigureCall(dim3, dim3, size_t = 0, void* = nullptr);
 
+template <typename Kernel>
+cudaError_t cudaFuncGetAttributes(cudaFuncAttributes*, Kernel*);
+
 template <typename T>
 __device__ T atomicAdd(T*, T);
 template <typename T>

@@ -125,7 +125,7 @@ TEST_F(Record, ExpandsTheOutputNameAndGivesEachRankItsOwn) {
 TEST_F(Record, ReadsAKernelListSavedOnWindows) {
   write_file(box.path("list"),
              "\xEF\xBB\xBF"
-             "alpha\r\n\r\n delta \r\n");
+             "alpha\r\n\r\nnone\r delta \r\n");
   record({"-k", "@list"}, {"launch alpha 500", "launch beta 500", "launch delta 500", "sync"});
   EXPECT_THAT(kernel_names(profile), ElementsAre("alpha", "delta"));
 }
