@@ -4,25 +4,15 @@
 #include <tuple>
 
 namespace pcsample {
-namespace {
-
-void accumulate(Counts& sum, const Counts& more) {
-  sum.raw += more.raw;
-  sum.raw_not_issued += more.raw_not_issued;
-  sum.weighted += more.weighted;
-  sum.weighted_not_issued += more.weighted_not_issued;
-}
-
-}  // namespace
 
 void Cost::add(Index stall, const Counts& more) {
-  accumulate(counts, more);
+  counts += more;
   // A GPU has a few dozen reasons at most, so a scan beats a map.
   const auto known = std::ranges::find(stalls, stall, &StallCost::stall);
   if (known == stalls.end()) {
     stalls.push_back({stall, more});
   } else {
-    accumulate(known->counts, more);
+    known->counts += more;
   }
 }
 

@@ -97,18 +97,25 @@ std::optional<Words> SamplingOptions::parse_up_to_command(Words words) {
 }
 
 std::vector<Settings> SamplingOptions::sweep() const {
+  const Settings common = common_settings();
   std::vector<Settings> sweep;
   std::istringstream periods(period_ + ",");
-  for (std::string period; std::getline(periods, period, ',');)
-    sweep.push_back(settings_at(period));
+  for (std::string period; std::getline(periods, period, ',');) {
+    sweep.emplace_back(common).run.period = parse_period(period);
+  }
   return sweep;
 }
 
-Settings SamplingOptions::settings_at(const std::string& period) const {
+Settings SamplingOptions::settings() const {
+  Settings settings = common_settings();
+  settings.run.period = parse_period(period_);
+  return settings;
+}
+
+Settings SamplingOptions::common_settings() const {
   const bool budget_valid = budget_percent_ > 0 && budget_percent_ <= 1e6;
   if (!budget_valid) throw UsageError("--overhead-budget takes a percentage above 0");
   Settings settings{.budget = budget_percent_ / 100};
-  settings.run.period = parse_period(period);
   try {
     settings.run.kernels = parse_kernel_lists(kernels_);
     settings.run.excluded_kernels = parse_kernel_lists(excluded_);

@@ -35,12 +35,13 @@ class SamplingOptions {
   // Parses the options, which end at the first word that is not one, and returns the rest. None if
   // help was printed instead.
   std::optional<Words> parse_up_to_command(Words words);
-  Settings settings() const { return settings_at(period_); }
+  Settings settings() const;
   // For a `--period` that lists several, with commas.
   std::vector<Settings> sweep() const;
 
  private:
-  Settings settings_at(const std::string& period) const;
+  // All but the period.
+  Settings common_settings() const;
 
   CLI::App& app_;
   std::vector<std::string> kernels_;

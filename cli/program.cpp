@@ -1,12 +1,13 @@
 #include "cli/program.h"
 
 #include <fcntl.h>
-#include <spawn.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
 #include <cerrno>
 #include <vector>
+
+#include "base/spawn.h"
 
 namespace pcsample {
 namespace {
@@ -28,13 +29,6 @@ const sigset_t& inherited_mask() {
   return mask;
 }
 
-std::vector<char*> pointers_to(std::span<const std::string> words) {
-  std::vector<char*> pointers;
-  for (const std::string& word : words) pointers.push_back(const_cast<char*>(word.c_str()));
-  pointers.push_back(nullptr);
-  return pointers;
-}
-
 std::vector<std::string> environment_with(const std::map<std::string, std::string>& variables) {
   std::vector<std::string> environment;
   for (char** entry = environ; *entry != nullptr; ++entry) {
@@ -54,16 +48,13 @@ StartError::StartError(const std::string& program, int code)
 Program::Program(std::span<const std::string> command,
                  const std::map<std::string, std::string>& variables, Streams streams)
     : awaited_(signal_set({SIGCHLD, SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGUSR1, SIGUSR2})) {
-  posix_spawnattr_t attributes;
-  posix_spawnattr_init(&attributes);
-  posix_spawnattr_setsigmask(&attributes, &inherited_mask());
-  posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETSIGMASK);
+  Spawn spawn;
+  posix_spawnattr_setsigmask(spawn.attributes(), &inherited_mask());
+  posix_spawnattr_setflags(spawn.attributes(), POSIX_SPAWN_SETSIGMASK);
 
-  posix_spawn_file_actions_t files;
-  posix_spawn_file_actions_init(&files);
   if (streams == Streams::kSilenced) {
-    posix_spawn_file_actions_addopen(&files, STDIN_FILENO, "/dev/null", O_RDONLY, 0);
-    posix_spawn_file_actions_addopen(&files, STDOUT_FILENO, "/dev/null", O_WRONLY, 0);
+    posix_spawn_file_actions_addopen(spawn.files(), STDIN_FILENO, "/dev/null", O_RDONLY, 0);
+    posix_spawn_file_actions_addopen(spawn.files(), STDOUT_FILENO, "/dev/null", O_WRONLY, 0);
   }
 
   std::signal(SIGCHLD, SIG_DFL);  // if it were ignored, the status would be thrown away
@@ -72,11 +63,7 @@ Program::Program(std::span<const std::string> command,
   const sigset_t write_failures = signal_set({SIGPIPE, SIGXFSZ});
   pthread_sigmask(SIG_BLOCK, &write_failures, nullptr);
 
-  const std::vector<std::string> environment = environment_with(variables);
-  const int failure = posix_spawnp(&pid_, command.front().c_str(), &files, &attributes,
-                                   pointers_to(command).data(), pointers_to(environment).data());
-  posix_spawn_file_actions_destroy(&files);
-  posix_spawnattr_destroy(&attributes);
+  const int failure = spawn.start(pid_, command, environment_with(variables));
   if (failure != 0) throw StartError(command.front(), failure);
 }
 

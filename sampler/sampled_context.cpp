@@ -107,14 +107,12 @@ bool SampledContext::await_quiet(const Gate& gate, const Gate::Closure& closure,
 
 void SampledContext::start() {
   sampling_.start();
-  running_ = true;
   whole_until_ns_ = arrived_ns_ = RunClock::now();
 }
 
 void SampledContext::stop() {
   sampling_.stop();
   drain();
-  running_ = false;
   if (overflowed_) record(sampling_.salvage());
   recorder_.end_ongoing(index_);
 }
@@ -142,7 +140,7 @@ void SampledContext::drain() {
 }
 
 void SampledContext::catch_up() {
-  if (!running_ || overflowed_) return;
+  if (overflowed_) return;
   sleep_ns(decoder_sleep_ms(setup_) * kMillisecond + kRoundNs);
   drain();
 }
@@ -203,7 +201,6 @@ void SampledContext::record(const CUpti_PCSamplingData& data) {
 }
 
 void SampledContext::give_up(const std::string& cause) {
-  running_ = false;
   recorder_.end_ongoing(index_);
   if (received_ > 0) {
     recorder_.report_ongoing({.kind = IncidentKind::kSamplingEnded,

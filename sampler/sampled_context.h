@@ -77,7 +77,6 @@ class SampledContext {
   Index index_ = kNone;
   CUevent marker_ = nullptr;  // freed with the context
   uint32_t period_ = 0;
-  bool running_ = false;
   bool overflowed_ = false;
   uint64_t received_ = 0;
   int64_t whole_until_ns_ = 0;  // no sample from before this time has been lost

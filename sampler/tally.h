@@ -13,11 +13,7 @@ namespace pcsample {
 class Tally {
  public:
   void add(const Sample& sample) {
-    Counts& counts = counts_[{sample.function, sample.offset, sample.stall, sample.context}];
-    counts.raw += sample.counts.raw;
-    counts.raw_not_issued += sample.counts.raw_not_issued;
-    counts.weighted += sample.counts.weighted;
-    counts.weighted_not_issued += sample.counts.weighted_not_issued;
+    counts_[{sample.function, sample.offset, sample.stall, sample.context}] += sample.counts;
   }
 
   // In order of function, offset, stall and context.

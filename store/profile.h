@@ -104,6 +104,14 @@ struct Counts {
   // Estimates for the whole run, in samples at Setup::period. Equal to raw when continuous.
   double weighted = 0;
   double weighted_not_issued = 0;
+
+  Counts& operator+=(const Counts& other) {
+    raw += other.raw;
+    raw_not_issued += other.raw_not_issued;
+    weighted += other.weighted;
+    weighted_not_issued += other.weighted_not_issued;
+    return *this;
+  }
 };
 
 struct Sample {

@@ -84,7 +84,8 @@ std::vector<fs::path> nvdisasm_candidates() {
 
 fs::path find_nvdisasm() {
   for (const fs::path& candidate : nvdisasm_candidates()) {
-    if (runnable(candidate)) return candidate;
+    // With a folder in it, so that the file that was checked is run, and not one on PATH.
+    if (runnable(candidate)) return "." / candidate;
   }
   if (const std::string chosen = environment(kOverride); !chosen.empty()) {
     throw Error(
@@ -103,7 +104,7 @@ std::string run_nvdisasm(std::string_view image, std::span<const uint32_t> symbo
   const TempDir folder;
   command.push_back(folder.path() / "code.cubin");
   write_file(command.back(), image);
-  return run_tool(std::move(command), limits_for(image));
+  return run_tool(command, limits_for(image));
 }
 
 }  // namespace pcsample

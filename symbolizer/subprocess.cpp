@@ -3,7 +3,6 @@
 #include <fcntl.h>
 #include <fmt/format.h>
 #include <poll.h>
-#include <spawn.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -16,6 +15,7 @@
 
 #include "base/error.h"
 #include "base/files.h"
+#include "base/spawn.h"
 
 namespace pcsample {
 namespace {
@@ -52,24 +52,16 @@ struct Stream {
 // A running tool, killed with its process group unless it was seen to end.
 class Child {
  public:
-  Child(std::vector<std::string>& command, UniqueFd out, UniqueFd err) {
-    std::vector<char*> arguments(command.size() + 1);
-    std::ranges::transform(command, arguments.begin(), [](std::string& s) { return s.data(); });
-    posix_spawn_file_actions_t actions;
-    posix_spawn_file_actions_init(&actions);
-    posix_spawn_file_actions_adddup2(&actions, out.get(), STDOUT_FILENO);
-    posix_spawn_file_actions_adddup2(&actions, err.get(), STDERR_FILENO);
-    posix_spawn_file_actions_addopen(&actions, STDIN_FILENO, "/dev/null", O_RDONLY, 0);
-    posix_spawnattr_t attributes;
-    posix_spawnattr_init(&attributes);
+  Child(const std::vector<std::string>& command, UniqueFd out, UniqueFd err) {
+    Spawn spawn;
+    posix_spawn_file_actions_adddup2(spawn.files(), out.get(), STDOUT_FILENO);
+    posix_spawn_file_actions_adddup2(spawn.files(), err.get(), STDERR_FILENO);
+    posix_spawn_file_actions_addopen(spawn.files(), STDIN_FILENO, "/dev/null", O_RDONLY, 0);
     sigset_t none;
     sigemptyset(&none);
-    posix_spawnattr_setsigmask(&attributes, &none);
-    posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETPGROUP | POSIX_SPAWN_SETSIGMASK);
-    const int failure =
-        posix_spawn(&pid_, command[0].c_str(), &actions, &attributes, arguments.data(), environ);
-    posix_spawnattr_destroy(&attributes);
-    posix_spawn_file_actions_destroy(&actions);
+    posix_spawnattr_setsigmask(spawn.attributes(), &none);
+    posix_spawnattr_setflags(spawn.attributes(), POSIX_SPAWN_SETPGROUP | POSIX_SPAWN_SETSIGMASK);
+    const int failure = spawn.start(pid_, command);
     if (failure != 0) throw system_error("cannot run " + command[0], failure);
   }
   Child(const Child&) = delete;
@@ -103,7 +95,7 @@ std::string describe_failure(int status, std::string_view complaints) {
 
 }  // namespace
 
-std::string run_tool(std::vector<std::string> command, const ToolLimits& limits) {
+std::string run_tool(const std::vector<std::string>& command, const ToolLimits& limits) {
   const auto start = std::chrono::steady_clock::now();
   Stream out;
   Stream err;

@@ -15,6 +15,6 @@ struct ToolLimits {
 // Returns the standard output of `command`, whose first word is a path. The tool has a process
 // group of its own, so the terminal's Ctrl-C does not reach it. Throws Error, after killing that
 // group, if it passes a limit; also if it cannot start or fails.
-std::string run_tool(std::vector<std::string> command, const ToolLimits& limits);
+std::string run_tool(const std::vector<std::string>& command, const ToolLimits& limits);
 
 }  // namespace pcsample

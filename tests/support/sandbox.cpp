@@ -1,7 +1,6 @@
 #include "tests/support/sandbox.h"
 
 #include <fcntl.h>
-#include <spawn.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -12,6 +11,7 @@
 #include <thread>
 
 #include "base/error.h"
+#include "base/spawn.h"
 #include "store/profile_reader.h"
 
 namespace pcsample::test {
@@ -62,30 +62,23 @@ std::vector<std::string> Sandbox::files() const {
 
 pid_t Sandbox::start(const Command& command, const std::string& input) const {
   write_file(root_.path() / "in", input);
-  posix_spawn_file_actions_t actions;
-  posix_spawn_file_actions_init(&actions);
+  Spawn spawn;
   int fd = 0;
   for (const char* name : {"in", "out", "err"}) {
     if (fd > 0) fs::remove(root_.path() / name);  // an orphan may still be writing to the last one
-    posix_spawn_file_actions_addopen(&actions, fd++, (root_.path() / name).c_str(),
+    posix_spawn_file_actions_addopen(spawn.files(), fd++, (root_.path() / name).c_str(),
                                      O_RDWR | O_CREAT, 0600);
   }
-  posix_spawn_file_actions_addchdir_np(&actions, work_.c_str());
+  posix_spawn_file_actions_addchdir_np(spawn.files(), work_.c_str());
 
   // A test run in the background inherits SIGINT ignored.
   sigset_t all;
   sigfillset(&all);
-  posix_spawnattr_t attributes;
-  posix_spawnattr_init(&attributes);
-  posix_spawnattr_setsigdefault(&attributes, &all);
-  posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETPGROUP | POSIX_SPAWN_SETSIGDEF);
+  posix_spawnattr_setsigdefault(spawn.attributes(), &all);
+  posix_spawnattr_setflags(spawn.attributes(), POSIX_SPAWN_SETPGROUP | POSIX_SPAWN_SETSIGDEF);
 
-  std::vector<char*> words(command.size() + 1);
-  for (size_t i = 0; i < command.size(); ++i) words[i] = const_cast<char*>(command[i].c_str());
   pid_t child = 0;
-  const int failure = posix_spawnp(&child, words[0], &actions, &attributes, words.data(), environ);
-  posix_spawnattr_destroy(&attributes);
-  posix_spawn_file_actions_destroy(&actions);
+  const int failure = spawn.start(child, command);
   if (failure != 0) throw system_error("cannot run " + command.front(), failure);
   return child;
 }
