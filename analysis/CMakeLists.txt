@@ -1,2 +1,8 @@
-add_library(pcsample_analysis STATIC analysis.cpp cost.cpp health.cpp overhead.cpp paired_runs.cpp stalls.cpp)
-target_link_libraries(pcsample_analysis PUBLIC pcsample_base PRIVATE pcsample_names)
+add_library(pcsample_analysis STATIC
+  analysis.cpp confidence.cpp cost.cpp evidence.cpp health.cpp overhead.cpp paired_runs.cpp
+  selection.cpp stalls.cpp)
+target_link_libraries(pcsample_analysis
+  PUBLIC pcsample_base PRIVATE pcsample_store pcsample_symbolizer)
+
+add_subdirectory(causes)
+add_subdirectory(diff)

@@ -1,13 +1,20 @@
 #include "analysis/analysis.h"
 
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
 #include <algorithm>
 #include <cmath>
 #include <map>
 #include <span>
 #include <tuple>
 
+#include "analysis/confidence.h"
+
 namespace pcsample {
 namespace {
+
+constexpr double kSchedulersPerSm = 4;
 
 uint32_t smallest_period(const Profile& profile) {
   const auto period = [](const Context& context) { return context.setup.period; };
@@ -23,46 +30,108 @@ Counts scaled_to(uint32_t period, const Profile& profile, const Sample& sample) 
   return counts;
 }
 
-// In the order of the code. Sums are made in that order too, so that their rounding does not depend
-// on how the samples were stored.
-std::vector<InstructionRow> sum_by_instruction(const Profile& profile, uint32_t period) {
-  std::vector<const Sample*> samples;
-  samples.reserve(profile.samples.size());
-  for (const Sample& sample : profile.samples) samples.push_back(&sample);
-  std::ranges::sort(samples, {}, [](const Sample* sample) {
-    return std::tie(sample->function, sample->offset, sample->stall, sample->context);
-  });
-
-  std::vector<InstructionRow> rows;
-  for (const Sample* sample : samples) {
-    if (rows.empty() || rows.back().kernel != sample->function ||
-        rows.back().offset != sample->offset) {
-      rows.push_back({sample->function, sample->offset});
-    }
-    rows.back().cost.add(sample->stall, scaled_to(period, profile, *sample));
+// Sums are made in the order of the code, so that their rounding does not depend on how the samples
+// were stored.
+std::vector<const Sample*> in_code_order(std::span<const Sample> samples,
+                                         const std::vector<bool>& functions) {
+  std::vector<const Sample*> ordered;
+  ordered.reserve(samples.size());
+  for (const Sample& sample : samples) {
+    if (functions[sample.function]) ordered.push_back(&sample);
   }
-  return rows;
+  const auto order = [](const Sample* sample) {
+    return std::tie(sample->function, sample->offset, sample->stall, sample->context);
+  };
+  if (!std::ranges::is_sorted(ordered, {}, order)) std::ranges::sort(ordered, {}, order);
+  return ordered;
+}
+
+// Adds the rows of one kernel's instructions, and returns the kernel's own, less its cost.
+KernelRow add_instructions(Analysis& analysis, std::span<const Sample* const> samples,
+                           const std::vector<bool>& stalls) {
+  KernelRow kernel{samples.front()->function};
+  std::vector<InstructionRow>& rows = analysis.instructions;
+  const double cycles_each = std::exp2(analysis.period);
+  Counts whole;
+  for (const Sample* sample : samples) {
+    const Counts counts = scaled_to(analysis.period, analysis.profile, *sample);
+    whole += counts;
+    if (!stalls[sample->stall]) continue;
+    if (rows.empty() || rows.back().kernel != kernel.kernel ||
+        rows.back().offset != sample->offset) {
+      rows.push_back({kernel.kernel, sample->offset});
+    }
+    rows.back().cost.add(sample->stall, counts);
+    const uint32_t clock_khz = analysis.profile.contexts[sample->context].setup.clock_khz;
+    if (clock_khz > 0) kernel.sm_ns += counts.weighted * cycles_each * 1e6 / clock_khz;
+  }
+  const double issuing = whole.weighted - whole.weighted_not_issued;
+  kernel.issue_utilization = share({.weighted = issuing}, whole);
+  kernel.warp_instructions = issuing * cycles_each * kSchedulersPerSm;
+  return kernel;
 }
 
 // Adds the rows by kernel, function and line that one kernel's instructions make.
-void add_kernel(Analysis& analysis, std::span<const InstructionRow> rows) {
+void add_kernel(Analysis& analysis, KernelRow kernel, std::span<const InstructionRow> rows) {
   const Code& code = analysis.profile.code;
-  const Index kernel = rows.front().kernel;
-  Cost whole;
   std::map<std::string_view, Cost> functions;
   std::map<Place, Cost> lines;
   for (const InstructionRow& row : rows) {
-    const Instruction& instruction = instruction_at(code.functions[kernel], row.offset);
-    whole.add(row.cost);
+    const Instruction& instruction = instruction_at(code.functions[row.kernel], row.offset);
+    kernel.cost.add(row.cost);
     functions[instruction.routine].add(row.cost);
     lines[place_of(code, instruction)].add(row.cost);
   }
-  analysis.total.add(whole);
-  analysis.kernels.push_back({kernel, std::move(whole)});
   for (auto& [routine, cost] : functions) {
-    analysis.functions.push_back({kernel, routine, std::move(cost)});
+    analysis.functions.push_back({kernel.kernel, routine, std::move(cost)});
   }
-  for (auto& [place, cost] : lines) analysis.lines.push_back({kernel, place, std::move(cost)});
+  for (auto& [place, cost] : lines)
+    analysis.lines.push_back({kernel.kernel, place, std::move(cost)});
+  analysis.total.add(kernel.cost);
+  analysis.kernels.push_back(std::move(kernel));
+}
+
+void add_rows(Analysis& analysis, std::span<const Sample> samples) {
+  const Profile& profile = analysis.profile;
+  const std::vector<bool> stalls = select_stalls(profile, analysis.selection);
+  const std::vector<const Sample*> ordered =
+      in_code_order(samples, select_functions(profile.code, analysis.selection));
+  const std::vector<Evidence> evidence = weigh_evidence(profile, samples);
+  for (auto first = ordered.begin(); first != ordered.end();) {
+    const auto last =
+        std::ranges::upper_bound(first, ordered.end(), (*first)->function, {}, &Sample::function);
+    const size_t known = analysis.instructions.size();
+    KernelRow kernel = add_instructions(analysis, {first, last}, stalls);
+    kernel.evidence = evidence[kernel.kernel];
+    if (analysis.instructions.size() > known) {
+      add_kernel(analysis, std::move(kernel), std::span(analysis.instructions).subspan(known));
+    }
+    first = last;
+  }
+}
+
+// So that a part is never taken for the whole.
+void note_selection(Analysis& analysis, const Excerpt& excerpt) {
+  const Selection& selection = analysis.selection;
+  std::vector<std::string> limits;
+  const auto list = [&](std::string_view words, const std::vector<std::string>& entries) {
+    if (!entries.empty()) limits.push_back(fmt::format("{} {}", words, fmt::join(entries, ", ")));
+  };
+  list("kernels", selection.kernels);
+  list("kernels other than", selection.excluded_kernels);
+  list("stalls", selection.stalls);
+  if (!excerpt.samples.empty()) {
+    limits.push_back(fmt::format("the time slices from {:.2f} to {:.2f} s",
+                                 static_cast<double>(excerpt.begin_ns) / 1e9,
+                                 static_cast<double>(excerpt.end_ns) / 1e9));
+  }
+  if (limits.empty()) return;
+  std::string text = fmt::format("Counts and shares are limited to {}.", fmt::join(limits, "; "));
+  if (analysis.kernels.empty()) text += " No sample is left.";
+  if (excerpt.assumed) {
+    text += " Where that time has no counts by instruction, a kernel has the whole run's pattern.";
+  }
+  analysis.health.notices.push_back({Notice::Level::kInfo, std::move(text)});
 }
 
 template <typename Row>
@@ -73,21 +142,23 @@ void rank(std::vector<Row>& rows) {
 
 }  // namespace
 
-Analysis analyze(const Profile& profile) {
-  Analysis analysis{profile, assess(profile), smallest_period(profile)};
-  analysis.instructions = sum_by_instruction(profile, analysis.period);
-  const auto end = analysis.instructions.end();
-  for (auto first = analysis.instructions.begin(); first != end;) {
-    const auto last =
-        std::ranges::upper_bound(first, end, first->kernel, {}, &InstructionRow::kernel);
-    add_kernel(analysis, {first, last});
-    first = last;
-  }
+Analysis analyze(const Profile& profile, const Selection& selection) {
+  Analysis analysis{profile, selection, assess(profile), smallest_period(profile)};
+  const Excerpt excerpt = selection.timed() ? select_time(profile, selection) : Excerpt{};
+  add_rows(analysis, selection.timed() ? excerpt.samples : profile.samples);
+  note_selection(analysis, excerpt);
   analysis.total.rank_stalls();
   rank(analysis.kernels);
   rank(analysis.functions);
   rank(analysis.lines);
   rank(analysis.instructions);
+  analysis.ranks.resize(profile.code.functions.size(), kNone);
+  for (Index position = 0; const KernelRow& row : analysis.kernels) {
+    analysis.ranks[row.kernel] = position++;
+    const double size = share(row.cost.counts, analysis.total.counts);
+    analysis.total_noise =
+        std::hypot(analysis.total_noise, size * relative_noise(row, row.cost.counts));
+  }
   return analysis;
 }
 

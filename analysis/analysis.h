@@ -8,7 +8,9 @@
 #include <vector>
 
 #include "analysis/cost.h"
+#include "analysis/evidence.h"
 #include "analysis/health.h"
+#include "analysis/selection.h"
 #include "store/profile.h"
 
 namespace pcsample {
@@ -29,6 +31,11 @@ struct Place {
 struct KernelRow {
   Index kernel = 0;
   Cost cost;
+  double sm_ns = 0;  // summed over SMs, at the GPU's rated clock
+  // These two are of all its stall reasons, whichever are selected.
+  double issue_utilization = 0;  // the share of its schedulers' cycles that issued, 0 to 1
+  double warp_instructions = 0;
+  Evidence evidence;
 };
 
 struct FunctionRow {
@@ -56,18 +63,24 @@ using Rows = std::vector<std::reference_wrapper<const Row>>;
 // Each ranking adds up to `total`. Rows are costliest first, and ties are in the order of the code.
 struct Analysis {
   const Profile& profile;
-  Health health;
+  Selection selection;
+  Health health;        // of the whole profile, with a notice that says what was selected
   uint32_t period = 0;  // the profile's smallest, which weighted counts are scaled to
   Cost total;           // its `stalls` are the ranking by stall reason
   std::vector<KernelRow> kernels;
   std::vector<FunctionRow> functions;
   std::vector<LineRow> lines;
   std::vector<InstructionRow> instructions;
+  double total_noise = 0;    // by how much `total` may be off by chance, at 95%, as a share of it
+  std::vector<Index> ranks;  // each function's position in `kernels`, or kNone
+
+  const KernelRow& row_of(Index kernel) const { return kernels.at(ranks.at(kernel)); }
 };
 
-// The result refers to `profile`, which must outlive it.
-Analysis analyze(const Profile& profile);
-Analysis analyze(Profile&&) = delete;
+// The result refers to `profile`, which must outlive it. Throws an Error for a selection that names
+// what the profile does not have.
+Analysis analyze(const Profile& profile, const Selection& selection = {});
+Analysis analyze(Profile&&, const Selection& = {}) = delete;
 
 // An instruction with no SASS and no line if the function's code does not reach `offset`.
 const Instruction& instruction_at(const Function& function, uint32_t offset);

@@ -1,19 +1,12 @@
 #include "analysis/paired_runs.h"
 
-#include <array>
 #include <cmath>
 #include <numeric>
 
+#include "analysis/student.h"
+
 namespace pcsample {
 namespace {
-
-// The 97.5th percentile of Student's t. Past the table, its series in 1/degrees is within 0.1%.
-double t_quantile(size_t degrees) {
-  constexpr std::array kFirst = {12.706, 4.303, 3.182, 2.776, 2.571, 2.447, 2.365, 2.306, 2.262};
-  if (degrees <= kFirst.size()) return kFirst.at(degrees - 1);
-  const auto n = static_cast<double>(degrees);
-  return 1.960 + 2.372 / n + 2.823 / (n * n);
-}
 
 double mean(const std::vector<double>& values) {
   return std::reduce(values.begin(), values.end()) / static_cast<double>(values.size());

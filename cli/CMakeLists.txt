@@ -5,7 +5,11 @@ target_compile_definitions(pcsample_launcher PUBLIC
   PCSAMPLE_VERSION="${PROJECT_VERSION}"
   PCSAMPLE_SAMPLER="${PCSAMPLE_PRIVATE_DIR}/$<TARGET_FILE_NAME:pcsample_sampler>")
 
-add_executable(pcsample main.cpp options.cpp overhead.cpp record.cpp report.cpp symbolize.cpp)
+add_executable(pcsample
+  annotate.cpp diff.cpp main.cpp options.cpp overhead.cpp profile_options.cpp record.cpp report.cpp
+  symbolize.cpp)
 target_link_libraries(pcsample PRIVATE pcsample_launcher CLI11::CLI11)
 add_dependencies(pcsample pcsample_sampler)
 install(TARGETS pcsample DESTINATION bin)
+
+add_subdirectory(help)

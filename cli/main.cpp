@@ -15,14 +15,13 @@ int main(int argc, char** argv) {
   // `record` passes the program's status on, so its own failures get one that programs seldom use.
   bool recording = true;
   try {
-    const std::map<std::string, int (*)(Words)> verbs = {{"overhead", overhead_verb},
-                                                         {"record", record_verb},
-                                                         {"report", report_verb},
-                                                         {"symbolize", symbolize_verb}};
+    const std::map<std::string, int (*)(Words)> verbs = {
+        {"annotate", annotate_verb}, {"diff", diff_verb},     {"overhead", overhead_verb},
+        {"record", record_verb},     {"report", report_verb}, {"symbolize", symbolize_verb}};
     const std::vector<std::string> words(argv + 1, argv + argc);
     const auto verb = words.empty() ? verbs.end() : verbs.find(words.front());
     // Kept free, so that a command line that works today never changes its meaning.
-    const std::set<std::string> reserved = {"annotate", "diff", "doctor", "merge"};
+    const std::set<std::string> reserved = {"doctor", "merge"};
     if (!words.empty() && reserved.contains(words.front())) {
       throw UsageError("this version has no verb " + words.front() +
                        "; to profile a program of that name, put -- before it");

@@ -20,6 +20,8 @@ constexpr const char* kDescription = R"(Runs a CUDA program once and shows where
 
   pcsample [record] [OPTIONS] [--] PROGRAM [ARGS...]
   pcsample report [FILE]      rank a profile's kernels, lines, instructions or stalls
+  pcsample annotate [FILE]    show source and SASS with their samples
+  pcsample diff [BASE NEW]    show what changed between two profiles
   pcsample overhead PROGRAM   time it with and without sampling
   pcsample symbolize CUBIN    list a cubin's SASS with its source lines
 )";

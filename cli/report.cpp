@@ -6,10 +6,9 @@
 #include <iostream>
 
 #include "cli/console.h"
-#include "cli/launcher.h"
 #include "cli/options.h"
 #include "cli/output_path.h"
-#include "store/profile_reader.h"
+#include "cli/profile_options.h"
 
 namespace pcsample {
 namespace {
@@ -20,12 +19,6 @@ constexpr const char* kExamples = R"(Examples:
   pcsample report --by line --top 5
   pcsample report run.db --by instruction --format csv
   pcsample report run.db -o run.html)";
-
-// A run that did not finish is newer than any profile under its name.
-Profile open_profile(const std::string& path) {
-  if (finish_abandoned_run(path)) say("finished " + path + " from a killed run");
-  return Workspace::exists(path) ? read_unfinished_run(path) : read_profile(path);
-}
 
 }  // namespace
 
@@ -46,17 +39,19 @@ int report_verb(Words words) {
   app.add_option("--top", top, "Rows to show; 0 for all. Default: 20 in text, otherwise all")
       ->check(CLI::Range(0, INT_MAX).description(""))
       ->type_name("N");
+  SelectionOptions part(app);
   OutputOptions output(app, {{"text", Format::kText},
                              {"csv", Format::kCsv},
                              {"json", Format::kJson},
                              {"html", Format::kHtml}});
   if (!parse(app, words)) return 0;
+  const Selection selection = part.selection();
   output.check(path);
   options.format = output.format();
   options.top = top.value_or(options.format == Format::kText ? kTextRows : 0);
 
   const Profile profile = open_profile(path);
-  const Analysis analysis = analyze(profile);
+  const Analysis analysis = analyze(profile, selection);
   if (options.format == Format::kCsv) write_losses(std::cerr, analysis, terminal_of(STDERR_FILENO));
   output.write([&](std::ostream& out, const Terminal& terminal) {
     options.terminal = terminal;

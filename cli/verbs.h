@@ -19,6 +19,8 @@ class UsageError : public Error {
 int record_verb(Words words);
 int overhead_verb(Words words);
 int report_verb(Words words);
+int annotate_verb(Words words);
+int diff_verb(Words words);
 int symbolize_verb(Words words);
 
 }  // namespace pcsample

@@ -9,22 +9,6 @@
 #include "base/host.h"
 
 namespace pcsample {
-namespace {
-
-std::vector<Slice> slice(std::span<const Sample> samples, int64_t begin_ns, int64_t end_ns) {
-  std::map<std::pair<Index, Index>, uint64_t> sums;
-  for (const Sample& sample : samples) {
-    if (sample.counts.raw > 0) sums[{sample.context, sample.function}] += sample.counts.raw;
-  }
-  std::vector<Slice> slices;
-  slices.reserve(sums.size());
-  for (const auto& [key, raw] : sums) {
-    slices.push_back({key.first, key.second, begin_ns, end_ns, raw});
-  }
-  return slices;
-}
-
-}  // namespace
 
 Recorder::Recorder(const std::filesystem::path& folder, const Run& run)
     : folder_(folder),
@@ -76,6 +60,19 @@ void Recorder::add(Index context, const Totals& totals, std::span<const Sample> 
   if (!closed_) pending_.samples.insert(pending_.samples.end(), samples.begin(), samples.end());
 }
 
+void Recorder::measure(std::span<const Sample> samples, uint64_t launches) {
+  std::map<std::pair<Index, Index>, double> sums;
+  for (const Sample& sample : samples) {
+    sums[{sample.context, sample.function}] += sample.counts.weighted;
+  }
+  const std::scoped_lock lock(mutex_);
+  if (closed_) return;
+  for (const auto& [key, sum] : sums) {
+    const double each = sum / static_cast<double>(launches);
+    pending_.spreads.push_back({key.first, key.second, 1, each, each * each});
+  }
+}
+
 void Recorder::report(Incident incident) {
   const std::scoped_lock lock(mutex_);
   // A program that makes a context for each step meets the same refusal each time.
@@ -117,10 +114,10 @@ void Recorder::charge(int64_t Ledger::*item, int64_t amount) {
 }
 
 Batch Recorder::take_batch(Flush kind) {
-  std::unique_lock lock(mutex_);
+  const std::scoped_lock lock(mutex_);
   Batch batch = std::exchange(pending_, {});
   batch.written_ns = RunClock::now();
-  const int64_t begin_ns = std::exchange(flushed_ns_, batch.written_ns);
+  batch.begun_ns = std::exchange(flushed_ns_, batch.written_ns);
   batch.process = process_;
   batch.process.ledger.cubin_bytes = cubins_.peak_bytes();
   batch.process.finished = kind == Flush::kLast;
@@ -129,9 +126,6 @@ Batch Recorder::take_batch(Flush kind) {
   for (const Incident& incident : ongoing_) {
     batch.incidents.emplace_back(incident).end_ns = batch.written_ns;
   }
-  lock.unlock();
-
-  batch.slices = slice(batch.samples, begin_ns, batch.written_ns);
   return batch;
 }
 

@@ -36,6 +36,8 @@ class Recorder {
 
   // `totals` adds to the context's, and must account for the raw counts of `samples`.
   void add(Index context, const Totals& totals, std::span<const Sample> samples);
+  // Notes what one sound window of `launches` launches held, for the error bars.
+  void measure(std::span<const Sample> samples, uint64_t launches);
 
   void report(Incident incident);
   // An incident whose end moves with the time, until end_ongoing() for its context.

@@ -9,7 +9,7 @@
 #include "sampler/gate.h"
 #include "sampler/pc_sampling.h"
 #include "sampler/recorder.h"
-#include "sampler/tally.h"
+#include "store/tally.h"
 
 namespace pcsample {
 

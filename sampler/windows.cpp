@@ -222,6 +222,10 @@ void Windows::learn(const Window& window, bool sound) {
     if (share != shares.end()) share->second.samples.push_back(sample);
   }
 
+  for (const auto& [name, own] : shares) {
+    if (sound) context_.recorder().measure(own.samples, own.launches);
+  }
+
   const int64_t duration_ns = least_duration_ns(context_.setup(), haul.received) / launches;
   for (const auto& [handle, count] : window.launches) {
     Unit& unit = units_.at(handle);

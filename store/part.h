@@ -47,12 +47,13 @@ struct Batch {
   std::vector<Context> contexts;
   std::vector<Incident> incidents;
 
-  // What is new since the batch before. Samples add to earlier ones.
+  // What is new since the batch before. Samples and spreads add to earlier ones.
   std::vector<FunctionId> functions;
   std::vector<std::string> stalls;
   std::vector<std::string> skipped_kernels;
   std::vector<Sample> samples;
-  std::vector<Slice> slices;
+  std::vector<Spread> spreads;
+  int64_t begun_ns = 0;
   int64_t written_ns = 0;
 };
 

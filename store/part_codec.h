@@ -27,7 +27,7 @@ void fields(T& value, auto&& visit) {
   } else if constexpr (is.template operator()<Settings, Counts>()) {
     auto& [a, b, c, d] = value;
     visit(a, b, c, d);
-  } else if constexpr (is.template operator()<Process, Sample, Slice>()) {
+  } else if constexpr (is.template operator()<Process, Sample, Spread>()) {
     auto& [a, b, c, d, e] = value;
     visit(a, b, c, d, e);
   } else if constexpr (is.template operator()<Totals>()) {
@@ -40,8 +40,8 @@ void fields(T& value, auto&& visit) {
     auto& [a, b, c, d, e, f, g, h] = value;
     visit(a, b, c, d, e, f, g, h);
   } else if constexpr (is.template operator()<Batch>()) {
-    auto& [a, b, c, d, e, f, g, h, i] = value;
-    visit(a, b, c, d, e, f, g, h, i);
+    auto& [a, b, c, d, e, f, g, h, i, j] = value;
+    visit(a, b, c, d, e, f, g, h, i, j);
   } else {
     static_assert(is.template operator()<Ledger>());
     auto& [a, b, c, d, e, f, g, h, i, j, k] = value;
@@ -52,7 +52,8 @@ void fields(T& value, auto&& visit) {
 template <typename T>
 concept Integer = std::is_integral_v<T> || std::is_enum_v<T>;
 
-// Numbers are LEB128. A double goes with its bytes reversed, which makes whole counts short.
+// Integers are LEB128, which stored slices depend on. A double goes with its bytes reversed, which
+// makes whole counts short.
 class Encoder {
  public:
   explicit Encoder(std::string& out) : out_(out) {}
@@ -92,6 +93,8 @@ class Decoder {
  public:
   explicit Decoder(std::string_view in) : in_(in) {}
 
+  bool done() const { return in_.empty(); }
+
   template <Integer T>
   void get(T& value) {
     uint64_t bits = 0;
@@ -125,7 +128,7 @@ class Decoder {
     return value;
   }
   std::string_view take(uint64_t size) {
-    if (size > in_.size()) throw Error("recorded data is in another release's format");
+    if (size > in_.size()) throw Error("recorded data is damaged, or in another release's format");
     const std::string_view taken = in_.substr(0, size);
     in_.remove_prefix(size);
     return taken;

@@ -122,13 +122,31 @@ struct Sample {
   Counts counts;
 };
 
-// Raw samples of one function that arrived in a stretch of time.
+// The samples of one function that arrived in a stretch of time. A process's stretches do not
+// overlap, and are few however long it ran.
 struct Slice {
   Index context = 0;
   Index function = 0;
   int64_t begin_ns = 0;
   int64_t end_ns = 0;
   uint64_t raw = 0;
+  double weighted = 0;  // negative where a window took back an earlier estimate
+  std::string packed;   // the raw counts by PC, for unpack_slice(); format 1 has none
+};
+
+// How one function's samples a launch differed between the windows that measured it.
+struct Spread {
+  Index context = 0;
+  Index function = 0;
+  uint64_t windows = 0;
+  double sum = 0;
+  double sum_of_squares = 0;
+};
+
+struct StoredCubin {
+  uint64_t hash = 0;
+  uint64_t size = 0;
+  std::string packed;  // for unpack_cubin()
 };
 
 enum class IncidentKind : uint8_t {
@@ -163,6 +181,8 @@ struct Profile {
   std::vector<std::string> stalls;  // CUPTI's names less their prefix: "long_scoreboard"
   std::vector<Sample> samples;      // one per (context, function, offset, stall)
   std::vector<Slice> slices;
+  std::vector<Spread> spreads;  // one per (context, function); format 1 has none
+  std::vector<StoredCubin> cubins;
   std::vector<Incident> incidents;
   std::vector<std::string> skipped_kernels;  // mangled names that ran but were not selected
 };

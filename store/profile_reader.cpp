@@ -31,6 +31,9 @@ class Reader {
     read_sources();
     read_functions();
     read_samples();
+    read_slices();
+    read_spreads();
+    read_cubins();
     return std::move(profile_);
   }
 
@@ -42,17 +45,20 @@ class Reader {
   // For an index that may be NULL. Queries make that -1, which reads as kNone.
   static bool refers(Index index, size_t size) { return index == kNone || index < size; }
 
+  bool in_range(const auto& row) const {
+    return row.context < profile_.contexts.size() && row.function < profile_.code.functions.size();
+  }
+
   void check_format() {
     int32_t application = 0;
-    int32_t version = 0;
     Statement(database_, "PRAGMA application_id").next(application);
-    Statement(database_, "PRAGMA user_version").next(version);
+    Statement(database_, "PRAGMA user_version").next(version_);
     if (application != kApplicationId) throw Error(name_ + " is not a pcsample profile");
-    if (version > kFormatVersion) {
+    if (version_ > kFormatVersion) {
       throw Error(
           fmt::format("{} has format version {}, and this pcsample reads up to {}: use a "
                       "newer pcsample",
-                      name_, version, kFormatVersion));
+                      name_, version_, kFormatVersion));
     }
   }
 
@@ -167,10 +173,6 @@ class Reader {
     Statement stalls(database_, "SELECT name FROM _stall ORDER BY id");
     for (std::string name; stalls.next(name);) profile_.stalls.push_back(name);
 
-    const auto in_range = [this](const auto& row) {
-      return row.context < profile_.contexts.size() &&
-             row.function < profile_.code.functions.size();
-    };
     Statement samples(database_, R"(
         SELECT context, function, offset, stall, raw, raw_not_issued, weighted, weighted_not_issued
         FROM _sample ORDER BY function, offset, stall, context)");
@@ -191,18 +193,47 @@ class Reader {
       accounted += context.totals.filtered + context.totals.internal + context.totals.dropped;
     }
     require(accounted == received, "samples");
+  }
 
-    Statement slices(database_,
-                     "SELECT context, function, begin_ns, end_ns, raw FROM _slice ORDER BY rowid");
-    for (Slice slice;
-         slices.next(slice.context, slice.function, slice.begin_ns, slice.end_ns, slice.raw);) {
-      require(in_range(slice), "time slices");
-      profile_.slices.push_back(slice);
+  void read_slices() {
+    // Format 1 has raw counts alone, so each function's weight is shared out in their ratio.
+    Statement select(database_, version_ == 1 ? R"(
+        SELECT context, function, begin_ns, end_ns, raw, raw * weight, '' FROM _slice
+        JOIN (SELECT context, function, sum(weighted) / sum(raw) AS weight
+              FROM _sample GROUP BY function, context) USING (context, function)
+        ORDER BY _slice.rowid)"
+                                              : R"(
+        SELECT context, function, begin_ns, end_ns, raw, weighted, packed FROM _slice
+        ORDER BY rowid)");
+    for (Slice row; select.next(row.context, row.function, row.begin_ns, row.end_ns, row.raw,
+                                row.weighted, row.packed);) {
+      require(in_range(row) && std::isfinite(row.weighted), "time slices");
+      profile_.slices.push_back(row);
+    }
+  }
+
+  void read_spreads() {
+    if (version_ == 1) return;
+    Statement select(database_,
+                     "SELECT context, function, windows, sum, sum_of_squares FROM _spread");
+    for (Spread row;
+         select.next(row.context, row.function, row.windows, row.sum, row.sum_of_squares);) {
+      require(in_range(row) && std::isfinite(row.sum + row.sum_of_squares), "windows");
+      profile_.spreads.push_back(row);
+    }
+  }
+
+  void read_cubins() {
+    Statement select(database_, "SELECT hash, size, zstd FROM _cubin");
+    for (StoredCubin row; select.next(row.hash, row.size, row.packed);) {
+      profile_.cubins.push_back(std::move(row));
+      row = {};
     }
   }
 
   std::string name_;
   sql::Database database_;
+  int32_t version_ = 0;
   Profile profile_;
 };
 

@@ -1,18 +1,15 @@
 #include "store/profile_writer.h"
 
 #include <fmt/format.h>
-#include <zstd.h>
 
-#include "base/error.h"
+#include "store/packing.h"
 #include "store/schema.h"
+#include "store/tally.h"
 
 namespace pcsample {
 namespace {
 
 using sql::Statement;
-
-// The program may have just ended, with the user waiting.
-constexpr int kCompressionLevel = 1;
 
 std::optional<Index> nullable(Index index) {
   return index == kNone ? std::nullopt : std::optional(index);
@@ -71,23 +68,23 @@ void ProfileWriter::fold_state(Index process, const Batch& batch) {
   }
 }
 
-void ProfileWriter::fold_names(Indexes& indexes, const Batch& batch) {
+void ProfileWriter::fold_names(Folded& folded, const Batch& batch) {
   for (const FunctionId& function : batch.functions) {
     const auto [entry, added] = function_indexes_.try_emplace(
         {function.cubin_hash, function.mangled_name}, functions_.size());
     if (added) functions_.push_back(function);
-    indexes.functions.push_back(entry->second);
+    folded.functions.push_back(entry->second);
   }
   for (const std::string& stall : batch.stalls) {
     const auto [entry, added] = stall_indexes_.try_emplace(stall, stall_indexes_.size());
     if (added) Statement(database_, "INSERT INTO _stall VALUES (?, ?)").run(entry->second, stall);
-    indexes.stalls.push_back(entry->second);
+    folded.stalls.push_back(entry->second);
   }
   Statement skip(database_, "INSERT OR IGNORE INTO _skipped_kernel VALUES (?)");
   for (const std::string& name : batch.skipped_kernels) skip.run(name);
 }
 
-void ProfileWriter::fold_samples(const Indexes& indexes, const Batch& batch) {
+void ProfileWriter::fold_samples(Folded& folded, const Batch& batch) {
   Statement add(database_, R"(
       INSERT INTO _sample VALUES (?, ?, ?, ?, ?, ?, ?, ?)
       ON CONFLICT (function, offset, stall, context) DO UPDATE SET
@@ -95,16 +92,27 @@ void ProfileWriter::fold_samples(const Indexes& indexes, const Batch& batch) {
         raw_not_issued = raw_not_issued + excluded.raw_not_issued,
         weighted = weighted + excluded.weighted,
         weighted_not_issued = weighted_not_issued + excluded.weighted_not_issued)");
+  Tally tally;
   for (const Sample& sample : batch.samples) {
-    const Counts& counts = sample.counts;
-    add.run(indexes.contexts.at(sample.context), indexes.functions.at(sample.function),
-            sample.offset, indexes.stalls.at(sample.stall), counts.raw, counts.raw_not_issued,
-            counts.weighted, counts.weighted_not_issued);
+    tally.add({folded.contexts.at(sample.context), folded.functions.at(sample.function),
+               sample.offset, folded.stalls.at(sample.stall), sample.counts});
   }
-  Statement insert(database_, "INSERT INTO _slice VALUES (?, ?, ?, ?, ?)");
-  for (const Slice& slice : batch.slices) {
-    insert.run(indexes.contexts.at(slice.context), indexes.functions.at(slice.function),
-               slice.begin_ns, slice.end_ns, slice.raw);
+  const std::vector<Sample> samples = tally.samples();
+  for (const auto& [context, function, offset, stall, counts] : samples) {
+    add.run(context, function, offset, stall, counts.raw, counts.raw_not_issued, counts.weighted,
+            counts.weighted_not_issued);
+  }
+  folded.history.add(batch.begun_ns, batch.written_ns, samples);
+
+  Statement widen(database_, R"(
+      INSERT INTO _spread VALUES (?, ?, ?, ?, ?)
+      ON CONFLICT (function, context) DO UPDATE SET
+        windows = windows + excluded.windows,
+        sum = sum + excluded.sum,
+        sum_of_squares = sum_of_squares + excluded.sum_of_squares)");
+  for (const Spread& spread : batch.spreads) {
+    widen.run(folded.contexts.at(spread.context), folded.functions.at(spread.function),
+              spread.windows, spread.sum, spread.sum_of_squares);
   }
 }
 
@@ -116,13 +124,9 @@ void ProfileWriter::add_incident(const Incident& incident) {
 
 void ProfileWriter::add_cubin(uint64_t hash, std::string_view bytes) {
   if (bytes.empty() || !stored_cubins_.insert(hash).second) return;
-  std::string packed(ZSTD_compressBound(bytes.size()), '\0');
-  const size_t size =
-      ZSTD_compress(packed.data(), packed.size(), bytes.data(), bytes.size(), kCompressionLevel);
-  if (ZSTD_isError(size) != 0) throw Error(ZSTD_getErrorName(size));
-  packed.resize(size);
+  const StoredCubin cubin = pack_cubin(hash, bytes);
   Statement(database_, "INSERT INTO _cubin VALUES (?, ?, ?)")
-      .run(hash, bytes.size(), sql::Blob{packed});
+      .run(cubin.hash, cubin.size, sql::Blob{cubin.packed});
 }
 
 void ProfileWriter::add_code(const Code& code) {
@@ -157,6 +161,14 @@ void ProfileWriter::finish(const Run& run, const Code& code) {
   add_code(code);
   Statement name(database_, "UPDATE _function SET short_name = ? WHERE id = ?");
   for (Index id = 0; id < code.functions.size(); ++id) name.run(code.functions[id].short_name, id);
+
+  Statement add_slice(database_, "INSERT INTO _slice VALUES (?, ?, ?, ?, ?, ?, ?)");
+  for (const Folded& process : processes_) {
+    for (const Slice& slice : process.history.slices()) {
+      add_slice.run(slice.context, slice.function, slice.begin_ns, slice.end_ns, slice.raw,
+                    slice.weighted, sql::Blob{slice.packed});
+    }
+  }
 
   Statement(database_, "INSERT INTO _run VALUES (0, ?, ?, ?, ?, ?, ?)")
       .run(run.command, run.started_at, run.tool_version, run.period, run.wall_ns, run.exit_status);

@@ -8,6 +8,7 @@
 #include <string_view>
 #include <vector>
 
+#include "store/history.h"
 #include "store/part.h"
 #include "store/sqlite.h"
 
@@ -37,19 +38,20 @@ class ProfileWriter {
   void finish(const Run& run, const Code& code);
 
  private:
-  // The profile's index for each of one process's own.
-  struct Indexes {
+  struct Folded {
+    History history;
+    // The profile's index for each of the process's own.
     std::vector<Index> contexts;
     std::vector<Index> functions;
     std::vector<Index> stalls;
   };
 
   void fold_state(Index process, const Batch& batch);
-  void fold_names(Indexes& indexes, const Batch& batch);
-  void fold_samples(const Indexes& indexes, const Batch& batch);
+  void fold_names(Folded& folded, const Batch& batch);
+  void fold_samples(Folded& folded, const Batch& batch);
 
   sql::Database database_;
-  std::vector<Indexes> processes_;
+  std::vector<Folded> processes_;
   Index context_count_ = 0;
   std::vector<FunctionId> functions_;
   std::map<std::pair<uint64_t, std::string>, Index> function_indexes_;

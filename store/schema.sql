@@ -55,7 +55,12 @@ CREATE TABLE _sample (
 
 CREATE TABLE _slice (
   context INTEGER NOT NULL, function INTEGER NOT NULL, begin_ns INTEGER NOT NULL,
-  end_ns INTEGER NOT NULL, raw INTEGER NOT NULL);
+  end_ns INTEGER NOT NULL, raw INTEGER NOT NULL, weighted REAL NOT NULL, packed BLOB NOT NULL);
+
+CREATE TABLE _spread (
+  context INTEGER NOT NULL, function INTEGER NOT NULL, windows INTEGER NOT NULL, sum REAL NOT NULL,
+  sum_of_squares REAL NOT NULL,
+  PRIMARY KEY (function, context)) WITHOUT ROWID;
 
 CREATE TABLE _skipped_kernel (mangled_name TEXT PRIMARY KEY);
 
@@ -90,9 +95,10 @@ SELECT s.context AS context_id, f.short_name AS kernel, s.offset, i.sass,
   coalesce(file.path, '[' || coalesce(nullif(i.routine, ''), 'no line info') || ']') AS file,
   frame.line, stall.name AS stall,
   s.weighted * c.scale AS samples, s.weighted_not_issued * c.scale AS not_issued,
-  s.raw AS raw_samples
+  s.raw AS raw_samples, s.weighted * (1 << c.period) * 1e6 / c.clock_khz AS sm_ns,
+  (s.weighted - s.weighted_not_issued) * (4 << c.period) AS warp_instructions
 FROM _sample s
-JOIN (SELECT id, 1 << (period - (SELECT min(period) FROM _context)) AS scale FROM _context) c
+JOIN (SELECT *, 1 << (period - (SELECT min(period) FROM _context)) AS scale FROM _context) c
   ON c.id = s.context
 JOIN _function f ON f.id = s.function
 JOIN _stall stall ON stall.id = s.stall
@@ -102,8 +108,11 @@ LEFT JOIN _file file ON file.id = frame.file;
 
 CREATE VIEW kernels AS
 SELECT kernel, totals.samples, totals.samples / sum(totals.samples) OVER () AS share, raw_samples,
-  full_name, mangled_name, printf('%016x', cubin) AS cubin_hash
-FROM (SELECT kernel, sum(samples) AS samples, sum(raw_samples) AS raw_samples
+  full_name, mangled_name, printf('%016x', cubin) AS cubin_hash,
+  sm_ns, 1 - not_issued / totals.samples AS issue_utilization, warp_instructions
+FROM (SELECT kernel, sum(samples) AS samples, sum(raw_samples) AS raw_samples,
+        sum(not_issued) AS not_issued, sum(sm_ns) AS sm_ns,
+        sum(warp_instructions) AS warp_instructions
       FROM samples GROUP BY kernel) totals
 JOIN _function ON short_name = kernel
 ORDER BY 2 DESC;
@@ -122,8 +131,9 @@ SELECT stall, sum(samples) AS samples, sum(not_issued) AS not_issued,
 FROM samples GROUP BY stall ORDER BY 2 DESC;
 
 CREATE VIEW slices AS
-SELECT context AS context_id, short_name AS kernel, begin_ns, end_ns, raw AS raw_samples
-FROM _slice JOIN _function ON id = function;
+SELECT context AS context_id, short_name AS kernel, begin_ns, end_ns, raw AS raw_samples,
+  weighted * (1 << (c.period - (SELECT min(period) FROM _context))) AS samples
+FROM _slice JOIN _function f ON f.id = function JOIN _context c ON c.id = context;
 
 CREATE VIEW sources AS
 SELECT path AS file,

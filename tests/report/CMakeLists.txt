@@ -1,4 +1,4 @@
 pcsample_test(report_test
-  SOURCES page_test.cpp report_test.cpp
+  SOURCES report_test.cpp
   LIBRARIES pcsample_report nlohmann_json::nlohmann_json
   PROPERTIES TIMEOUT 120)

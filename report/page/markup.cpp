@@ -1,4 +1,4 @@
-#include "report/markup.h"
+#include "report/page/markup.h"
 
 #define ZLIB_CONST
 #include <zlib.h>

@@ -1,4 +1,4 @@
-#include "report/overview.h"
+#include "report/page/overview.h"
 
 #include <algorithm>
 #include <span>

@@ -1,9 +1,10 @@
 // The HTML report: one file that holds its styles, script and data, and may request nothing.
-#include "report/assets.h"
 #include "report/formats.h"
-#include "report/markup.h"
-#include "report/overview.h"
-#include "report/page_data.h"
+#include "report/page/assets.h"
+#include "report/page/document.h"
+#include "report/page/markup.h"
+#include "report/page/overview.h"
+#include "report/page/page_data.h"
 #include "report/sources.h"
 #include "report/text.h"
 
@@ -20,18 +21,19 @@ constexpr std::string_view kOpening = R"(<!doctype html>
 <style>{}</style>
 <body>
 <header class=masthead><a class=brand href="#">pcsample</a><code>{}</code></header>
-{}
-<main id=overview>{}</main>
-<div id=app></div>
 )";
 
 }  // namespace
 
+Html open_document(std::string_view subject) {
+  return markup(kOpening, kPageScriptSha256, printable(subject, 60), Html{std::string(kPageStyle)},
+                printable(subject, kLongestLine));
+}
+
 void write_html_report(std::ostream& out, const Analysis& analysis) {
-  const std::string& command = analysis.profile.run.command;
   Sources sources(analysis.profile.code);
-  out << markup(kOpening, kPageScriptSha256, printable(command, 60), Html{std::string(kPageStyle)},
-                printable(command, kLongestLine), loss_banner(analysis),
+  out << markup("{}{}\n<main id=overview>{}</main>\n<div id=app></div>\n",
+                open_document(analysis.profile.run.command), loss_banner(analysis),
                 overview(analysis, sources))
              .source;
   write_page_data(out, analysis, sources);

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "analysis/analysis.h"
-#include "report/markup.h"
+#include "report/page/markup.h"
 #include "report/sources.h"
 
 namespace pcsample {

@@ -1,4 +1,4 @@
-#include "report/page_data.h"
+#include "report/page/page_data.h"
 
 #include <map>
 #include <nlohmann/json.hpp>
@@ -6,7 +6,7 @@
 #include <tuple>
 
 #include "report/gaps.h"
-#include "report/markup.h"
+#include "report/page/markup.h"
 #include "report/text.h"
 #include "report/words.h"
 

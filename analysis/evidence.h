@@ -1,0 +1,26 @@
+// How much independent evidence stands behind a kernel's samples, from how they were gathered.
+#pragma once
+
+#include <span>
+#include <vector>
+
+#include "store/profile.h"
+
+namespace pcsample {
+
+// From this period on, shares within a kernel can be biased in a way that more samples do not mend.
+inline constexpr uint32_t kLeastBiasedPeriod = 12;
+
+struct Evidence {
+  // SMs are sampled in lockstep, so only the ticks of their shared clock count as independent.
+  double ticks = 0;
+  // The 95% error that comes from standing for launches that no window held, as a share of the
+  // kernel's samples. It is their whole share where too few windows say how launches differ.
+  double extrapolation = 0;
+  bool coarse = false;  // a period of kLeastBiasedPeriod or more was used
+};
+
+// One for each of Code::functions. `samples` are the profile's, or an excerpt of them.
+std::vector<Evidence> weigh_evidence(const Profile& profile, std::span<const Sample> samples);
+
+}  // namespace pcsample
