@@ -1,4 +1,4 @@
-// Bundles the page's script and styles, and writes the C++ file that defines report/assets.h.
+// Bundles the page's script and styles, and writes the C++ file that defines report/page/assets.h.
 // Usage: node bundle.js OUTPUT.cpp, in the folder that holds node_modules.
 import { createHash } from "node:crypto";
 import { writeFileSync } from "node:fs";
@@ -31,4 +31,4 @@ const assets = {
 const definitions = Object.entries(assets).map(
   ([name, text]) => `const std::string_view pcsample::${name} = R"asset(${text})asset";\n`,
 );
-writeFileSync(argv[2], `#include "report/assets.h"\n${definitions.join("")}`);
+writeFileSync(argv[2], `#include "report/page/assets.h"\n${definitions.join("")}`);
