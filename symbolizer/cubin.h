@@ -1,4 +1,4 @@
-// The ELF layer of a cubin: its code sections, their symbols, and its debug sections.
+// What the symbolizer needs of a cubin: its code sections, their symbols, and its debug sections.
 #pragma once
 
 #include <algorithm>
