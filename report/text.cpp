@@ -1,11 +1,9 @@
 #include "report/text.h"
 
 #include <fmt/format.h>
+#include <utf8proc.h>
 
 #include <algorithm>
-#include <array>
-#include <bit>
-#include <span>
 #include <sstream>
 
 namespace pcsample {
@@ -14,53 +12,37 @@ namespace {
 constexpr size_t kTabColumns = 4;
 constexpr std::string_view kReplacement = "\uFFFD";
 
-struct Range {
-  char32_t first;
-  char32_t last;
-};
-
-// C0 and C1 controls, line separators, and the marks that change the direction of text.
-constexpr auto kControls = std::to_array<Range>(
-    {{0x00, 0x1F}, {0x7F, 0x9F}, {0x200E, 0x200F}, {0x2028, 0x202E}, {0x2066, 0x2069}});
-
-// The main East Asian and emoji blocks. wcwidth() would make the output depend on the locale.
-constexpr auto kWide = std::to_array<Range>(
-    {{0x2E80, 0xA4CF}, {0xAC00, 0xD7A3}, {0xFF00, 0xFF60}, {0x1F300, 0x1FAFF}, {0x20000, 0x3FFFD}});
-
-bool among(std::span<const Range> ranges, char32_t code) {
-  return std::ranges::any_of(
-      ranges, [code](const Range& range) { return range.first <= code && code <= range.last; });
-}
-
 struct Character {
-  char32_t code;
+  int32_t code;  // negative for a byte that is not UTF-8
   size_t bytes;
 
-  size_t columns() const { return among(kWide, code) ? 2 : 1; }
+  // Not a control, a line separator, or a mark that changes the direction of text.
+  bool harmless() const {
+    if (code < 0) return false;
+    const utf8proc_property_t& traits = *utf8proc_get_property(code);
+    const bool joiner = traits.bidi_class == UTF8PROC_BIDI_CLASS_BN;
+    return traits.category != UTF8PROC_CATEGORY_CC && traits.category != UTF8PROC_CATEGORY_ZL &&
+           traits.category != UTF8PROC_CATEGORY_ZP &&
+           (traits.category != UTF8PROC_CATEGORY_CF || joiner);
+  }
+  size_t columns() const { return harmless() ? utf8proc_charwidth(code) : 1; }
 };
 
-// The first character of `text`; the first byte alone if that does not begin valid UTF-8.
 Character decode(std::string_view text) {
-  const auto lead = static_cast<unsigned char>(text.front());
-  const Character single{lead, 1};
-  const auto bytes = static_cast<size_t>(std::countl_one(lead));
-  if (bytes < 2 || bytes > 4 || bytes > text.size()) return single;
-  char32_t code = lead & (0x7FU >> bytes);
-  for (const char byte : text.substr(1, bytes - 1)) {
-    if ((byte & 0xC0) != 0x80) return single;
-    code = code << 6 | (byte & 0x3F);
-  }
-  constexpr std::array<char32_t, 3> kSmallest{0x80, 0x800, 0x10000};
-  const bool surrogate = code >= 0xD800 && code <= 0xDFFF;
-  if (code < kSmallest[bytes - 2] || code > 0x10FFFF || surrogate) return single;
-  return {code, bytes};
+  int32_t code = -1;
+  const auto bytes =
+      utf8proc_iterate(reinterpret_cast<const uint8_t*>(text.data()), std::ssize(text), &code);
+  return {code, static_cast<size_t>(std::max<ptrdiff_t>(bytes, 1))};
+}
+
+bool is_plain(std::string_view bytes) {
+  return std::ranges::all_of(bytes, [](char byte) { return byte >= ' ' && byte <= '~'; });
 }
 
 }  // namespace
 
 std::string printable(std::string_view bytes, size_t columns) {
-  const auto plain = [](char byte) { return byte >= ' ' && byte <= '~'; };
-  if (bytes.size() <= columns && std::ranges::all_of(bytes, plain)) return std::string(bytes);
+  if (bytes.size() <= columns && is_plain(bytes)) return std::string(bytes);
 
   std::string text;
   size_t used = 0;
@@ -74,13 +56,8 @@ std::string printable(std::string_view bytes, size_t columns) {
 
     if (next.code == '\t') {
       text.append(width, ' ');
-    } else if (among(kControls, next.code)) {
-      text += kReplacement;
-    } else if (next.bytes == 1 && next.code >= 0x80) {
-      text +=
-          {static_cast<char>(0xC0 | next.code >> 6), static_cast<char>(0x80 | (next.code & 0x3F))};
     } else {
-      text += bytes.substr(0, next.bytes);
+      text += next.harmless() ? bytes.substr(0, next.bytes) : kReplacement;
     }
     bytes.remove_prefix(next.bytes);
   }
@@ -88,6 +65,7 @@ std::string printable(std::string_view bytes, size_t columns) {
 }
 
 size_t width_of(std::string_view text) {
+  if (is_plain(text)) return text.size();
   size_t width = 0;
   while (!text.empty()) {
     const Character next = decode(text);
@@ -124,6 +102,19 @@ std::string format_share(double share) {
   // Rounding must not turn something into nothing, or nearly all into all.
   if (share > 0 && share < 0.0005) return "<0.1%";
   return fmt::format("{:.1f}%", share < 1 ? std::min(100 * share, 99.9) : 100 * share);
+}
+
+std::string format_amount(double amount) {
+  for (const auto& [size, name] :
+       {std::pair{1e12, "trillion"}, {1e9, "billion"}, {1e6, "million"}}) {
+    if (amount >= size)
+      return fmt::format("{:.{}f} {}", amount / size,
+                         amount < 10 * size    ? 2
+                         : amount < 100 * size ? 1
+                                               : 0,
+                         name);
+  }
+  return format_count(amount);
 }
 
 std::string format_duration(int64_t time_ns) {

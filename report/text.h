@@ -12,8 +12,8 @@ namespace pcsample {
 inline constexpr size_t kUnlimited = std::string::npos;
 
 // Valid UTF-8 on one line, of at most `columns` columns, ending in an ellipsis if it was cut. Tabs
-// become spaces, stray bytes are read as Latin-1, and anything that could control a terminal or
-// reorder the text becomes U+FFFD.
+// become spaces, and U+FFFD stands for stray bytes and for anything that could control a terminal
+// or reorder the text.
 std::string printable(std::string_view bytes, size_t columns = kUnlimited);
 
 // The columns that printable text takes in a terminal.
@@ -25,6 +25,7 @@ std::vector<std::string> wrap(std::string_view bytes, size_t columns);
 
 std::string format_count(double count);        // 1,234,568
 std::string format_share(double share);        // 12.3%
+std::string format_amount(double amount);      // 1.23 billion
 std::string format_duration(int64_t time_ns);  // 12.3 ms
 
 }  // namespace pcsample

@@ -5,10 +5,16 @@
 #include <cmath>
 #include <set>
 
+#include "base/shell.h"
 #include "report/text.h"
+#include "symbolizer/names.h"
 
 namespace pcsample {
 namespace {
+
+// Its shares agree with Nsight Compute's.
+constexpr uint32_t kSharpPeriod = 10;
+constexpr size_t kLongestEntry = 200;
 
 std::string describe_setups(const Profile& profile, const auto& describe) {
   std::set<std::string> distinct;
@@ -67,6 +73,22 @@ std::string describe_cost(const Profile& profile, const Cost& cost) {
   return fmt::format("{} of its samples are {}.",
                      format_share(share(cost.top_stall().counts, cost.counts)),
                      main_stall(profile, cost).words);
+}
+
+std::string describe_interval(const Share& share) {
+  return fmt::format("{} to {}", format_share(share.low), format_share(share.high));
+}
+
+std::string sharpen_command(const Analysis& analysis, Index kernel) {
+  if (!analysis.row_of(kernel).evidence.coarse) return {};
+  const Profile& profile = analysis.profile;
+  const Function& function = profile.code.functions[kernel];
+  // A short name may have been cut or numbered, which no allowlist entry matches.
+  const std::string bare = name_forms(function.mangled_name).bare;
+  const bool exact = function.short_name != bare && function.mangled_name.size() <= kLongestEntry;
+  return fmt::format("pcsample --kernels {} --period {} {}",
+                     shell_quoted(exact ? function.mangled_name : bare), kSharpPeriod,
+                     profile.run.command);
 }
 
 }  // namespace pcsample

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "analysis/analysis.h"
+#include "analysis/confidence.h"
 #include "analysis/stalls.h"
 
 namespace pcsample {
@@ -32,5 +33,11 @@ std::string place_label(const Code& code, const Place& place);
 StallReason main_stall(const Profile& profile, const Cost& cost);
 // "93.0% of its samples are waiting for global memory."
 std::string describe_cost(const Profile& profile, const Cost& cost);
+
+// "12.3% to 14.5%"
+std::string describe_interval(const Share& share);
+
+// The command that samples this kernel finely; empty if it was.
+std::string sharpen_command(const Analysis& analysis, Index kernel);
 
 }  // namespace pcsample

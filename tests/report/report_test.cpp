@@ -38,9 +38,9 @@ std::string losses(const Profile& profile) {
   return out.str();
 }
 
-TEST(Text, DisarmsControlsAndReadsStrayBytesAsLatin1) {
+TEST(Text, DisarmsControlsAndStrayBytes) {
   EXPECT_EQ(printable("a\x1b[0m\u009b\x9b\u202e\u202c"), "a\uFFFD[0m\uFFFD\uFFFD\uFFFD\uFFFD");
-  EXPECT_EQ(printable("caf\xe9 café \xc0\xaf \xe2"), "café café À¯ â");
+  EXPECT_EQ(printable("caf\xe9 café \xc0\xaf \xe2"), "caf\uFFFD café \uFFFD\uFFFD \uFFFD");
   EXPECT_EQ(printable("\ta\tb"), "    a   b");
 }
 
@@ -134,7 +134,7 @@ TEST(Csv, HasTheFixedColumnsFirst) {
 
 TEST(Csv, QuotesAndGuardsHostileText) {
   EXPECT_THAT(render(hostile_profile(), {Format::kCsv}),
-              HasSubstr("\n\"'=</script><img src=x>'\"\"\uFFFD[2J\uFFFD0m\uFFFDé{}\",900,"));
+              HasSubstr("\n\"'=</script><img src=x>'\"\"\uFFFD[2J\uFFFD0m\uFFFD\uFFFD{}\",900,"));
 }
 
 TEST(Json, AddsUpInEveryView) {

@@ -1,0 +1,3 @@
+add_executable(large_profile large_profile.cpp)
+target_link_libraries(large_profile PRIVATE pcsample_store pcsample_symbolizer)
+set_target_properties(large_profile PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bench/bin)
