@@ -1,10 +1,13 @@
 // pcsample report: ranks what a profile holds.
 
+#include <fcntl.h>
 #include <unistd.h>
 
 #include <climits>
+#include <filesystem>
 #include <iostream>
 
+#include "base/files.h"
 #include "cli/console.h"
 #include "cli/options.h"
 #include "cli/output_path.h"
@@ -18,7 +21,30 @@ constexpr int kTextRows = 20;
 constexpr const char* kExamples = R"(Examples:
   pcsample report --by line --top 5
   pcsample report run.db --by instruction --format csv
-  pcsample report run.db -o run.html)";
+  pcsample report run.db -o run.html
+  pcsample report run.db --from 2 -o run.pprof)";
+
+// The names that those formats' own tools give their files count too.
+Format format_for(const CLI::App& app, const OutputOptions& output) {
+  if (app.count("--format") > 0) return output.format();
+  const std::string name = std::filesystem::path(app["--output"]->as<std::string>()).filename();
+  if (name.ends_with(".pb.gz")) return Format::kPprof;
+  const bool callgrind = name.starts_with("callgrind.out") && output.format() == Format::kText;
+  return callgrind ? Format::kCallgrind : output.format();
+}
+
+// An empty path is the standard output.
+bool is_terminal(const std::string& path) {
+  if (path.empty()) return isatty(STDOUT_FILENO) != 0;
+  std::error_code ignored;
+  return std::filesystem::is_character_file(path, ignored) &&
+         isatty(open_file(path, O_WRONLY | O_NOCTTY).get()) != 0;
+}
+
+// The other formats have no place for them, or one that their readers seldom show.
+bool shows_losses(Format format) {
+  return format == Format::kText || format == Format::kJson || format == Format::kHtml;
+}
 
 }  // namespace
 
@@ -43,16 +69,22 @@ int report_verb(Words words) {
   OutputOptions output(app, {{"text", Format::kText},
                              {"csv", Format::kCsv},
                              {"json", Format::kJson},
-                             {"html", Format::kHtml}});
+                             {"html", Format::kHtml},
+                             {"pprof", Format::kPprof},
+                             {"folded", Format::kFolded},
+                             {"callgrind", Format::kCallgrind}});
   if (!parse(app, words)) return 0;
   const Selection selection = part.selection();
   output.check(path);
-  options.format = output.format();
+  options.format = format_for(app, output);
+  if (options.format == Format::kPprof && is_terminal(app["--output"]->as<std::string>())) {
+    throw UsageError("pprof is binary, so it is not written to a terminal; add -o FILE.pprof");
+  }
   options.top = top.value_or(options.format == Format::kText ? kTextRows : 0);
 
   const Profile profile = open_profile(path);
   const Analysis analysis = analyze(profile, selection);
-  if (options.format == Format::kCsv) write_losses(std::cerr, analysis, terminal_of(STDERR_FILENO));
+  if (!shows_losses(options.format)) write_losses(std::cerr, analysis, terminal_of(STDERR_FILENO));
   output.write([&](std::ostream& out, const Terminal& terminal) {
     options.terminal = terminal;
     write_report(out, analysis, options);

@@ -22,6 +22,10 @@ function(pcsample_dependency name)
     INTERFACE_LINK_LIBRARIES "${arg_NEEDS}")
 endfunction()
 
+find_path(protozero_INCLUDE_DIR protozero/pbf_builder.hpp REQUIRED)
+add_library(dep::protozero INTERFACE IMPORTED)
+target_include_directories(dep::protozero INTERFACE ${protozero_INCLUDE_DIR})
+
 file(GLOB llvm_roots /usr/lib/llvm-*)
 list(SORT llvm_roots COMPARE NATURAL ORDER DESCENDING)
 

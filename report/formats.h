@@ -16,4 +16,9 @@ void write_text_report(std::ostream& out, const Analysis& analysis, const Table&
 void write_json_report(std::ostream& out, const Analysis& analysis, const Table& ranking);
 void write_html_report(std::ostream& out, const Analysis& analysis);
 
+// Other profilers' formats, described in docs/exports.md.
+void write_pprof(std::ostream& out, const Analysis& analysis);
+void write_folded(std::ostream& out, const Analysis& analysis);
+void write_callgrind(std::ostream& out, const Analysis& analysis);
+
 }  // namespace pcsample

@@ -16,6 +16,12 @@ void write_report(std::ostream& out, const Analysis& analysis, const ReportOptio
       return write_json_report(out, analysis, ranking);
     case Format::kHtml:
       return write_html_report(out, analysis);
+    case Format::kPprof:
+      return write_pprof(out, analysis);
+    case Format::kFolded:
+      return write_folded(out, analysis);
+    case Format::kCallgrind:
+      return write_callgrind(out, analysis);
   }
 }
 

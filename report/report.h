@@ -14,7 +14,7 @@
 
 namespace pcsample {
 
-enum class Format : uint8_t { kText, kCsv, kJson, kHtml };
+enum class Format : uint8_t { kText, kCsv, kJson, kHtml, kPprof, kFolded, kCallgrind };
 
 // What a report's rows are.
 enum class By : uint8_t { kKernel, kFunction, kLine, kInstruction, kStall };
@@ -27,7 +27,7 @@ struct Terminal {
 
 struct ReportOptions {
   Format format = Format::kText;
-  By by = By::kKernel;  // HTML has every view, and ignores this and `top`
+  By by = By::kKernel;  // HTML and other profilers' formats ignore this and `top`
   size_t top = 0;       // 0 means all rows
   Terminal terminal;
 };
@@ -44,7 +44,7 @@ void write_summary(std::ostream& out, const Analysis& analysis, const Outputs& o
 
 void write_report(std::ostream& out, const Analysis& analysis, const ReportOptions& options);
 
-// What the profile lacks; nothing if it is complete. CSV has no place to say this.
+// What the profile lacks; nothing if it is complete. Not every format can say this.
 void write_losses(std::ostream& out, const Analysis& analysis, const Terminal& terminal);
 
 // Every instruction with its SASS and source line. Throws Error for HTML.
