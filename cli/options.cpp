@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <bit>
 #include <cerrno>
 #include <charconv>
@@ -13,6 +14,7 @@
 #include "cli/console.h"
 #include "cli/output_path.h"
 #include "symbolizer/allowlist.h"
+#include "symbolizer/stored_cubins.h"
 
 namespace pcsample {
 namespace {
@@ -125,6 +127,41 @@ Settings SamplingOptions::common_settings() const {
   }
   return settings;
 }
+
+SourceOptions::SourceOptions(CLI::App& app) {
+  const auto add_list = [&](const char* flag, const char* type, const char* help, auto each) {
+    app.add_option_function<std::vector<std::string>>(
+           flag,
+           [each](const std::vector<std::string>& values) { std::ranges::for_each(values, each); },
+           help)
+        ->type_name(type)
+        ->allow_extra_args(false);
+  };
+  add_list("--source-root", "DIR",
+           "Look for sources in this folder too, by the ends of their paths",
+           [this](const std::string& folder) { add("--source-root", folder, ""); });
+  add_list("--source-map", "OLD=NEW", "What was compiled in folder OLD is now in NEW",
+           [this](const std::string& pair) {
+             const size_t equals = pair.find('=');
+             if (equals == 0 || equals == std::string::npos) {
+               throw UsageError(fmt::format("--source-map takes OLD=NEW, not '{}'", pair));
+             }
+             add("--source-map", pair.substr(equals + 1),
+                 fs::path(pair.substr(0, equals)).lexically_normal());
+           });
+}
+
+// Resolved now, because a killed run may be finished from another directory.
+void SourceOptions::add(const char* flag, const std::string& folder, std::string replaces) {
+  std::error_code absent;
+  const fs::path real = fs::canonical(folder, absent);
+  if (!fs::is_directory(real, absent)) {
+    throw UsageError(fmt::format("{} takes a folder, and '{}' is not one", flag, folder));
+  }
+  folders_.push_back({real, std::move(replaces)});
+}
+
+void SourceOptions::apply(Profile& profile) const { fill_sources(profile, folders_); }
 
 OutputOptions::OutputOptions(CLI::App& app, const std::map<std::string, Format>& formats)
     : formats_(formats) {

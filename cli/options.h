@@ -50,6 +50,22 @@ class SamplingOptions {
   double budget_percent_ = 5;
 };
 
+// --source-root and --source-map: where source files are, if not where they were compiled.
+class SourceOptions {
+ public:
+  // Parsing then throws UsageError for a folder that does not exist.
+  explicit SourceOptions(CLI::App& app);
+
+  const std::vector<SourceFolder>& folders() const { return folders_; }
+  // Fills in the text that `profile` lacks, from those folders alone.
+  void apply(Profile& profile) const;
+
+ private:
+  void add(const char* flag, const std::string& folder, std::string replaces);
+
+  std::vector<SourceFolder> folders_;
+};
+
 // Where a verb's result goes, and in what format.
 class OutputOptions {
  public:

@@ -20,13 +20,22 @@ std::string explain_source(SourceState state, std::string_view files) {
     case SourceState::kStored:
       break;
     case SourceState::kMissing:
-      return fmt::format("Source not found when the profile was made: {}. Line numbers still hold.",
-                         files);
+      return fmt::format(
+          "Source not found: {}. Line numbers still hold; --source-root DIR says where it is.",
+          files);
     case SourceState::kChanged:
       return fmt::format("Source changed since it was compiled: {}. Rebuild to see its text.",
                          files);
     case SourceState::kTooLarge:
       return fmt::format("Source too large to store: {}. Line numbers still hold.", files);
+    case SourceState::kWithheld:
+      return fmt::format("Source left out by --no-source: {}. --source-root DIR shows your copy.",
+                         files);
+    case SourceState::kUnverified:
+      return fmt::format(
+          "Source not verified: {}. The compiler recorded another modification time, or none, so "
+          "the text shown may not be what was compiled.",
+          files);
   }
   return {};
 }

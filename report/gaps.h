@@ -8,7 +8,7 @@
 
 namespace pcsample {
 
-// Each is empty if nothing is missing.
+// Each is empty if nothing is missing or in doubt.
 std::string source_gap(const SourceFile& file);
 std::string line_gap(const Function& function);
 std::string sass_gap(const Function& function);

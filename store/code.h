@@ -20,12 +20,28 @@ enum class SourceState : uint8_t {
   kMissing = 1,   // not a readable regular file when the profile was made
   kChanged = 2,   // its size or time differs from what the compiler saw
   kTooLarge = 3,  // over the stated limit
+  kWithheld = 4,  // left out on request
+  // Nothing says that it was edited, but neither do its size and time both prove that it was not.
+  kUnverified = 5,
+  kLast = kUnverified,
 };
+
+// Unverified text is to be shown only together with its source_gap().
+constexpr bool has_text(SourceState state) {
+  return state == SourceState::kStored || state == SourceState::kUnverified;
+}
 
 struct SourceFile {
   std::string path;
   SourceState state = SourceState::kMissing;
-  std::string text;  // the file's bytes, in no known encoding; empty unless kStored
+  std::string text;  // the file's bytes, in no known encoding; empty unless has_text(state)
+};
+
+// A folder in which the user says that sources are.
+struct SourceFolder {
+  std::string path;  // absolute, with no symbolic link
+  // The start of the compiled paths that it replaces. If empty, it replaces as little as it can.
+  std::string replaces;
 };
 
 // One level of an inline stack.

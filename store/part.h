@@ -24,6 +24,8 @@ struct Settings {
   int64_t start_unix_ns = 0;  // what the profile's times count from
   double budget = 0;          // the share of run time that windows may cost, 0 to 1
   bool rotate = false;        // an earlier output is to be kept as `.old`
+  bool withhold_sources = false;
+  std::vector<SourceFolder> source_folders;
 };
 
 void write_settings(const std::filesystem::path& folder, const Settings& settings);

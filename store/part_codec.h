@@ -18,19 +18,19 @@ template <typename T>
 void fields(T& value, auto&& visit) {
   using Type = std::remove_const_t<T>;
   constexpr auto is = []<typename... Types>() { return (std::is_same_v<Type, Types> || ...); };
-  if constexpr (is.template operator()<FunctionId>()) {
+  if constexpr (is.template operator()<FunctionId, SourceFolder>()) {
     auto& [a, b] = value;
     visit(a, b);
   } else if constexpr (is.template operator()<Context>()) {
     auto& [a, b, c] = value;
     visit(a, b, c);
-  } else if constexpr (is.template operator()<Settings, Counts>()) {
+  } else if constexpr (is.template operator()<Counts>()) {
     auto& [a, b, c, d] = value;
     visit(a, b, c, d);
   } else if constexpr (is.template operator()<Process, Sample, Spread>()) {
     auto& [a, b, c, d, e] = value;
     visit(a, b, c, d, e);
-  } else if constexpr (is.template operator()<Totals>()) {
+  } else if constexpr (is.template operator()<Settings, Totals>()) {
     auto& [a, b, c, d, e, f] = value;
     visit(a, b, c, d, e, f);
   } else if constexpr (is.template operator()<Incident>()) {

@@ -5,8 +5,8 @@ target_link_libraries(pcsample_names PUBLIC pcsample_base PRIVATE dep::demangle 
 
 add_library(pcsample_symbolizer STATIC
   cubin.cpp dwarf_file.cpp elf.cpp inlined_calls.cpp line_extensions.cpp line_table.cpp listing.cpp
-  nvdisasm.cpp sources.cpp stacks.cpp subprocess.cpp symbolizer.cpp)
+  nvdisasm.cpp sources.cpp stacks.cpp stored_cubins.cpp subprocess.cpp symbolizer.cpp)
 target_link_libraries(pcsample_symbolizer
-  PUBLIC pcsample_names dep::elf PRIVATE dep::dwarf Threads::Threads)
+  PUBLIC pcsample_names dep::elf PRIVATE pcsample_store dep::dwarf Threads::Threads)
 set_source_files_properties(nvdisasm.cpp PROPERTIES COMPILE_DEFINITIONS
   "PCSAMPLE_TOOLKIT_BIN_DIR=\"${CUDAToolkit_BIN_DIR}\";PCSAMPLE_PRIVATE_DIR=\"${PCSAMPLE_PRIVATE_DIR}\"")

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <span>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -20,11 +21,21 @@ struct CompiledFile {
   uint64_t modified_s = 0;
 };
 
+// The path by which a profile knows the file.
+std::string profile_path(const CompiledFile& compiled);
+
+// The best match for `compiled` in `folders`. Nothing outside them is read, whatever the path says
+// or a symbolic link points to. A copy has a time of its own, so the right size alone makes a file
+// unverified here, and not changed.
+SourceFile find_source(const CompiledFile& compiled, std::span<const SourceFolder> folders);
+
 // Finds `compiled` in `files`, or adds it. Cubins that were compiled from different versions of a
 // file get different entries with the same path.
-Index add_source(const CompiledFile& compiled, Sources sources, std::vector<SourceFile>& files);
+Index add_source(const CompiledFile& compiled, Sources sources, std::vector<SourceFile>& files,
+                 std::span<const SourceFolder> folders = {});
 
-// Whether `path` is a header of the CUDA toolkit, CUB, Thrust, libcu++, Kokkos or the C++ library.
+// Whether `path` is a header of the CUDA toolkit, CUB, Thrust, libcu++, Kokkos or the C++ library,
+// or a file of Triton or Numba.
 bool is_library_header(std::string_view path);
 
 }  // namespace pcsample

@@ -141,7 +141,7 @@ std::vector<Piece> read_pieces(std::span<const CubinRequest> cubins) {
   return pieces;
 }
 
-void append(Piece piece, Sources sources, Code& code) {
+void append(Piece piece, Sources sources, std::span<const SourceFolder> folders, Code& code) {
   struct File {
     Index index = kNone;
     bool library = false;
@@ -152,7 +152,7 @@ void append(Piece piece, Sources sources, Code& code) {
   for (Frame& frame : piece.frames) {
     File& file = files[frame.file];
     if (file.index == kNone) {
-      file.index = add_source(piece.files[frame.file], sources, code.files);
+      file.index = add_source(piece.files[frame.file], sources, code.files, folders);
       file.library = is_library_header(code.files[file.index].path);
     }
     const bool passed_on = file.library && frame.caller != kNone;
@@ -173,8 +173,9 @@ void append(Piece piece, Sources sources, Code& code) {
 
 }  // namespace
 
-void symbolize(std::span<const CubinRequest> cubins, Sources sources, Code& code) {
-  for (Piece& piece : read_pieces(cubins)) append(std::move(piece), sources, code);
+void symbolize(std::span<const CubinRequest> cubins, Sources sources, Code& code,
+               std::span<const SourceFolder> folders) {
+  for (Piece& piece : read_pieces(cubins)) append(std::move(piece), sources, folders, code);
 }
 
 void assign_short_names(Code& code) {

@@ -22,8 +22,9 @@ enum class Sources : uint8_t { kSkip, kRead };
 // a file that `code` already has is shared. Cubins are worked on in parallel. A damaged cubin, an
 // unknown name or a failing nvdisasm costs only lines or SASS, and is told in the Function's
 // problems; it throws only when asked for every function of something that is not a cubin.
-// Short names are left empty.
-void symbolize(std::span<const CubinRequest> cubins, Sources sources, Code& code);
+// Short names are left empty. Sources are looked for where they were compiled, and in `folders`.
+void symbolize(std::span<const CubinRequest> cubins, Sources sources, Code& code,
+               std::span<const SourceFolder> folders = {});
 
 // Gives every function a short name that is distinct within `code`.
 void assign_short_names(Code& code);

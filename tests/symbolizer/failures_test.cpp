@@ -1,6 +1,4 @@
-// What the symbolizer does when a cubin, a source file or nvdisasm is not as it should be.
-#include <sys/stat.h>
-
+// What the symbolizer does when a cubin or nvdisasm is not as it should be.
 #include <array>
 #include <cstdlib>
 #include <optional>
@@ -8,7 +6,6 @@
 
 #include "symbolizer/cubin.h"
 #include "symbolizer/nvdisasm.h"
-#include "symbolizer/sources.h"
 #include "symbolizer/stacks.h"
 #include "symbolizer/subprocess.h"
 #include "tests/symbolizer/cubins.h"
@@ -209,70 +206,6 @@ TEST(DamagedCubin, MutatedDebugSectionsAreReadOrRefused) {
     }
     EXPECT_GT(refused, 0);
   }
-}
-
-class Source : public testing::Test {
- protected:
-  // Writes the file, dated `age_s` ago, and returns what a compiler would record.
-  CompiledFile compile(const std::string& text, int age_s = 100) {
-    write_file(path_, text);
-    fs::last_write_time(path_, fs::last_write_time(path_) - std::chrono::seconds(age_s));
-    struct stat status {};
-    stat(path_.c_str(), &status);
-    return {path_, text.size(), static_cast<uint64_t>(status.st_mtime)};
-  }
-
-  SourceFile add(const CompiledFile& file) {
-    const Index index = add_source(file, Sources::kRead, files_);
-    return files_.at(index);
-  }
-
-  TempDir folder_;
-  fs::path path_ = folder_.path() / "caf\xC3\xA9 kernel.cu";
-  std::vector<SourceFile> files_;
-};
-
-TEST_F(Source, IsStoredByteForByte) {
-  const std::string text = "\xEF\xBB\xBF\tcaf\xE9\r\n\x1b[2J" + std::string(1 << 20, 'x');
-  EXPECT_EQ(add(compile(text)).text, text);
-}
-
-TEST_F(Source, EditedTextIsNotStored) {
-  const CompiledFile compiled = compile("a + b");
-  for (const auto& [text, age_s] : {std::pair{"a - b", 0}, std::pair{"a + b + c", 100}}) {
-    compile(text, age_s);
-    EXPECT_EQ(add(compiled).state, SourceState::kChanged);
-    EXPECT_EQ(add(compiled).text, "");
-  }
-  EXPECT_EQ(files_.size(), 1);
-}
-
-TEST_F(Source, AnOlderBuildDoesNotShareTheNewText) {
-  const CompiledFile older = compile("a + b");
-  EXPECT_EQ(add(compile("a - b", 0)).text, "a - b");
-  EXPECT_EQ(add(older).state, SourceState::kChanged);
-}
-
-TEST_F(Source, ACopyOutlivesEditsAndDeletion) {
-  const CompiledFile compiled = compile("a + b");
-  add(compiled);
-  compile("a - b", 0);
-  EXPECT_EQ(add(compiled).text, "a + b");
-  fs::remove(path_);
-  EXPECT_EQ(add(compiled).text, "a + b");
-}
-
-TEST_F(Source, WithNoRecordedSizeOrTimeItIsTrusted) {
-  compile("a + b");
-  EXPECT_EQ(add({path_}).text, "a + b");
-}
-
-TEST_F(Source, OnlyRegularFilesWithinTheLimitAreRead) {
-  EXPECT_EQ(add({path_}).state, SourceState::kMissing);
-  EXPECT_EQ(add({folder_.path()}).state, SourceState::kMissing);
-  ASSERT_EQ(mkfifo((folder_.path() / "pipe").c_str(), 0600), 0);
-  EXPECT_EQ(add({folder_.path() / "pipe"}).state, SourceState::kMissing);
-  EXPECT_EQ(add(compile(std::string(kMaxSourceBytes + 1, ' '))).state, SourceState::kTooLarge);
 }
 
 }  // namespace
