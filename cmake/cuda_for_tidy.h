@@ -16,6 +16,8 @@
 #include <cmath>
 #include <memory>
 #define __noinline__ __attribute__((noinline))
+#undef __maxnreg__
+#define __maxnreg__(count)
 
 extern const __device__ uint3 threadIdx, blockIdx, blockDim, gridDim;
 extern "C" unsigned __cudaPushCallConfiguration(dim3, dim3, size_t = 0, void* = nullptr);
@@ -34,6 +36,8 @@ template <typename T>
 __device__ T __shfl_down_sync(unsigned, T, unsigned);
 
 __device__ int __syncthreads_count(int);
+__device__ void __threadfence();
+__device__ size_t __cvta_generic_to_shared(const void*);
 __device__ long long clock64();
 __device__ unsigned __float_as_uint(float);
 __device__ float __expf(float);

@@ -14,5 +14,12 @@ target_link_libraries(workloads PRIVATE pcsample_kernels ${CMAKE_DL_LIBS})
 # cuBLAS is opened only by the workload that uses it, since loading it is slow.
 set_target_properties(workloads PROPERTIES BUILD_RPATH ${CUDAToolkit_LIBRARY_DIR})
 
-set_target_properties(hotspots workloads PROPERTIES
+# The pairs are compiled as one file, since nvcc's time goes mostly to starting on each architecture.
+set(pairs darts decay fill invert relax remainders series spills table_walk tile_rows)
+list(TRANSFORM pairs REPLACE ".+" "#include \"kernels/pairs/\\0.cu\"\n")
+list(JOIN pairs "" includes)
+file(CONFIGURE OUTPUT all_pairs.cu CONTENT "${includes}")
+add_executable(pairs pairs.cu ${CMAKE_CURRENT_BINARY_DIR}/all_pairs.cu)
+
+set_target_properties(hotspots pairs workloads PROPERTIES
   RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/kernels/bin)

@@ -3,10 +3,11 @@
 #include <algorithm>
 #include <iterator>
 #include <map>
+#include <optional>
 
+#include "analysis/causes/advice.h"
 #include "analysis/causes/blame.h"
 #include "analysis/causes/kernel.h"
-#include "base/error.h"
 
 namespace pcsample {
 namespace {
@@ -67,19 +68,20 @@ Explanation Explainer::explain(Index kernel) const {
   const Function& function = code.functions.at(kernel);
   const MachineCode& machine = machine_codes_.of(kernel);
   Explanation explanation{.resources = machine.resources};
-  if (!function.sass_problem.empty()) {
-    explanation.problem = "stalls cannot be traced without SASS: " + function.sass_problem;
-  } else {
-    const Kernel model(analysis_, kernel, rows_[kernel], machine.controls);
-    explanation.branches = model.flow.branches();
-    explanation.loops = model.nest.loops;
-    if (machine.problem.empty()) {
-      explanation.blames = assign_blame(model);
-    } else {
+  std::optional<Kernel> model;
+  if (function.sass_problem.empty()) {
+    model.emplace(analysis_, kernel, rows_[kernel], machine.controls);
+    explanation.branches = model->flow.branches();
+    explanation.loops = model->nest.loops;
+    if (!machine.problem.empty())
       explanation.problem = "stalls cannot be traced: " + machine.problem;
-    }
+  } else {
+    explanation.problem = "stalls cannot be traced without SASS: " + function.sass_problem;
   }
+  const bool traceable = explanation.problem.empty() && !rows_[kernel].empty();
+  if (traceable) explanation.blames = assign_blame(*model);
   explanation.instructions = caused_by_instruction(rows_[kernel], explanation);
+  if (traceable) explanation.advice = advise(*model, machine.resources, explanation.instructions);
   explanation.lines = by_line(code, explanation.instructions);
   rank(explanation.instructions);
   rank(explanation.lines);

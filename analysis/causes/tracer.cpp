@@ -129,8 +129,12 @@ std::vector<Suspect> Tracer::copies(Index commit) {
   const Work copy = opcode == "LDGDEPBAR" ? Work::kAsyncCopy : Work::kBulkCopy;
   std::vector<Suspect> found;
   search({commit}, found, [&](const Step& step) {
-    if (kernel_.operations[step.at].work == copy) found.push_back({step.at, step.distance});
-    return kernel_.operations[step.at].opcode != opcode;
+    const Operation& operation = kernel_.operations[step.at];
+    // Bulk copies into shared memory end at an mbarrier, and are in no group.
+    const bool ungrouped =
+        operation.opcode == "UTMALDG" || operation.mnemonic.starts_with("UBLKCP.S");
+    if (operation.work == copy && !ungrouped) found.push_back({step.at, step.distance});
+    return operation.opcode != opcode;
   });
   return found;
 }

@@ -7,10 +7,25 @@
 #include <sstream>
 #include <stdexcept>
 #include <string>
+#include <vector>
 
 #include "analysis/causes/explainer.h"
 
 namespace pcsample::test {
+
+struct PlantedPair {
+  std::string name;
+  std::string advice;
+};
+
+// Those of kernels/pairs.
+inline std::vector<PlantedPair> planted_pairs() {
+  return {{"table_walk", "load-latency"},  {"spills", "register-spills"},
+          {"tile_rows", "bank-conflicts"}, {"fill", "uncoalesced-access"},
+          {"invert", "narrow-access"},     {"darts", "atomics"},
+          {"relax", "barrier-imbalance"},  {"remainders", "slow-division"},
+          {"decay", "accidental-fp64"},    {"series", "dependent-chain"}};
+}
 
 inline Index kernel_named(const Profile& profile, const std::string& name) {
   const auto& functions = profile.code.functions;
@@ -32,6 +47,16 @@ inline std::vector<std::string_view> advice_ids(const Explanation& explanation) 
   std::vector<std::string_view> ids(explanation.advice.size());
   std::ranges::transform(explanation.advice, ids.begin(), &Advice::id);
   return ids;
+}
+
+inline void expect_advice_only_before_the_fix(const Profile& profile, const PlantedPair& pair,
+                                              const Explanation& slow, const Explanation& fixed) {
+  ASSERT_FALSE(slow.advice.empty()) << slow.problem;
+  EXPECT_EQ(slow.advice[0].id, pair.advice) << slow.advice[0].evidence;
+  EXPECT_THAT(text_at(profile, slow.advice[0].place), testing::EndsWith("// slow: " + pair.advice));
+  EXPECT_EQ(fixed.problem, "");
+  EXPECT_THAT(advice_ids(fixed), testing::Not(testing::Contains(pair.advice)))
+      << fixed.advice.at(0).evidence;
 }
 
 template <typename Row>

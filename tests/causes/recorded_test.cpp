@@ -9,6 +9,7 @@
 namespace pcsample::test {
 namespace {
 
+using testing::ElementsAre;
 using testing::HasSubstr;
 using testing::IsEmpty;
 
@@ -63,6 +64,49 @@ TEST_P(Recorded, TheCostliestCauseIsThePlantedInstruction) {
     const Function& function = profile.code.functions[top.kernel];
     EXPECT_EQ(parse_operation(instruction_at(function, top.offset).sass).opcode, opcode);
     EXPECT_THAT(text_at(profile, explanation.lines.at(0).place), HasSubstr("// hot: "));
+  }
+}
+
+TEST_P(Recorded, TheFirstAdviceNamesThePlantedProblemAndLine) {
+  const std::map<std::string, std::string> planted = {{"pointer_chase", "load-latency"},
+                                                      {"fma_chain", "dependent-chain"},
+                                                      {"bank_conflicts", "bank-conflicts"},
+                                                      {"unbalanced_barrier", "barrier-imbalance"},
+                                                      {"atomics", "atomics"},
+                                                      {"uncoalesced", "uncoalesced-access"}};
+  for (const auto& [name, id] : planted) {
+    const Explanation explanation = explain(name);
+    ASSERT_THAT(advice_ids(explanation), ElementsAre(id)) << name;
+    const Advice& advice = explanation.advice[0];
+    EXPECT_THAT(text_at(profile, advice.place), HasSubstr("// hot: ")) << name;
+    EXPECT_GT(advice.of_kernel.low, 0.5) << name;
+  }
+}
+
+TEST_P(Recorded, EvidenceTellsWhatTheSourceSays) {
+  EXPECT_THAT(explain("uncoalesced").advice.at(0).evidence, HasSubstr("1024 bytes apart"));
+  EXPECT_THAT(explain("atomics").advice.at(0).evidence, HasSubstr("use one address"));
+}
+
+TEST_P(Recorded, AShortKernelGetsAdviceOnlyAtTheFinePeriod) {
+  const Index kernel = kernel_named(profile, "link_at_random");
+  const bool in_windows = profile.contexts[0].setup.mode == Mode::kWindows;
+  EXPECT_EQ(analysis.row_of(kernel).evidence.ticks > 100, in_windows);
+  EXPECT_EQ(explainer.explain(kernel).advice.empty(), !in_windows);
+}
+
+TEST_P(Recorded, TheTopAdviceIsTheBestOfAllButTinyKernels) {
+  std::vector<double> all;
+  for (const KernelRow& kernel : analysis.kernels) {
+    if (share(kernel.cost.counts, analysis.total.counts) < 0.01) continue;
+    for (const Advice& one : explainer.explain(kernel.kernel).advice)
+      all.push_back(one.of_run.value);
+  }
+  std::ranges::sort(all, std::greater());
+  for (const size_t count : {0, 1, 3, 100}) {
+    const std::vector<Advice> top = explainer.top_advice(count);
+    ASSERT_EQ(top.size(), std::min(count, all.size()));
+    for (size_t i = 0; i < top.size(); ++i) EXPECT_EQ(top[i].of_run.value, all[i]);
   }
 }
 

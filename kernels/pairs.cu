@@ -1,0 +1,73 @@
+// pairs [NAME...]: runs the slow-and-fixed pairs, or the named ones. Prints each kernel's launches
+// and time a launch, and fails if the two of a pair disagree.
+
+#include <algorithm>
+#include <cmath>
+#include <cstring>
+#include <string>
+#include <vector>
+
+#include "kernels/choose.h"
+#include "kernels/pairs/pairs.h"
+#include "kernels/support.h"
+
+namespace kernels {
+namespace {
+
+// Returns the results of the first launch. However fast the kernel is, it then runs for long enough
+// to be sampled well.
+std::vector<float> run(const std::string& name, const Pair::Launcher& launch, size_t result_count) {
+  constexpr float kLeastMs = 100;
+  const auto on_device = device_array<float>(result_count);
+  launch(on_device.get());
+  synchronize();
+  std::vector<float> results(result_count);
+  check(cudaMemcpy(results.data(), on_device.get(), result_count * sizeof(float),
+                   cudaMemcpyDeviceToHost));
+
+  int launches = 0;
+  float total_ms = 0;
+  for (int batch = 1; total_ms < kLeastMs; batch *= 2) {
+    const Mark begin;
+    for (int i = 0; i < batch; ++i) launch(on_device.get());
+    total_ms += Mark().ms_since(begin);
+    launches += batch;
+  }
+  synchronize();
+  print_figure((name + "_ms").c_str(), total_ms / static_cast<float>(launches));
+  print_figure((name + "_launches").c_str(), launches + 1);
+  return results;
+}
+
+bool run_pair(const std::string& name, const Pair& pair) {
+  const std::vector<float> slow = run(name + "_slow", pair.slow, pair.result_count);
+  const std::vector<float> fixed = run(name + "_fixed", pair.fixed, pair.result_count);
+  if (std::all_of(slow.begin(), slow.end(), [](float value) { return value == 0; })) return false;
+  // Some results are not floats, and so are compared as bytes.
+  const void* bytes = slow.data();
+  if (pair.tolerance == 0)
+    return std::memcmp(bytes, fixed.data(), slow.size() * sizeof(float)) == 0;
+  return std::equal(slow.begin(), slow.end(), fixed.begin(), [&](float a, float b) {
+    return std::abs(a - b) <= pair.tolerance * std::abs(a);
+  });
+}
+
+}  // namespace
+}  // namespace kernels
+
+int main(int argc, char** argv) {
+  using namespace kernels;
+  const Named<Pair (*)()> known = {
+      {"table_walk", prepare_table_walk}, {"spills", prepare_spills},
+      {"tile_rows", prepare_tile_rows},   {"fill", prepare_fill},
+      {"invert", prepare_invert},         {"darts", prepare_darts},
+      {"relax", prepare_relax},           {"remainders", prepare_remainders},
+      {"decay", prepare_decay},           {"series", prepare_series}};
+
+  for (const auto& [name, prepare] : choose(known, argc, argv)) {
+    if (run_pair(name, prepare())) continue;
+    std::fprintf(stderr, "%s_slow and %s_fixed do not give one result\n", name.c_str(),
+                 name.c_str());
+    return 1;
+  }
+}
