@@ -1,13 +1,18 @@
-# The page's libraries are fetched into the build folder, and without the linters.
 find_program(NODE node REQUIRED)
 find_program(NPM npm REQUIRED)
-set(manifests ${PROJECT_SOURCE_DIR}/package.json ${PROJECT_SOURCE_DIR}/package-lock.json)
-add_custom_command(OUTPUT node_modules/.package-lock.json
-  COMMAND ${CMAKE_COMMAND} -E copy ${manifests} .
-  COMMAND ${NPM} ci --omit=dev --ignore-scripts --no-audit --no-fund --loglevel=error
-  DEPENDS ${manifests}
-  COMMENT "Fetching the HTML report's libraries"
-  VERBATIM)
+
+# Makes node_modules in the current build folder. Further arguments are npm's.
+function(pcsample_fetch_node_modules what)
+  set(manifests ${PROJECT_SOURCE_DIR}/package.json ${PROJECT_SOURCE_DIR}/package-lock.json)
+  add_custom_command(OUTPUT node_modules/.package-lock.json
+    COMMAND ${CMAKE_COMMAND} -E copy ${manifests} .
+    COMMAND ${NPM} ci ${ARGN} --ignore-scripts --no-audit --no-fund --loglevel=error
+    DEPENDS ${manifests}
+    COMMENT "Fetching ${what}"
+    VERBATIM)
+endfunction()
+
+pcsample_fetch_node_modules("the HTML report's libraries" --omit=dev)
 
 file(GLOB web_sources CONFIGURE_DEPENDS web/*)
 add_custom_command(OUTPUT assets.cpp
@@ -19,6 +24,11 @@ add_custom_command(OUTPUT assets.cpp
 
 add_library(pcsample_assets OBJECT ${CMAKE_CURRENT_BINARY_DIR}/assets.cpp)
 
+# Numbers that only the page shows.
+target_sources(pcsample_analysis PRIVATE
+  ${PROJECT_SOURCE_DIR}/analysis/views/icicle.cpp ${PROJECT_SOURCE_DIR}/analysis/views/timeline.cpp)
+
 target_sources(pcsample_report PRIVATE
-  html.cpp markup.cpp overview.cpp page_data.cpp $<TARGET_OBJECTS:pcsample_assets>)
-target_link_libraries(pcsample_report PRIVATE dep::zlib)
+  code_packer.cpp figures.cpp html.cpp kernel_block.cpp markup.cpp overview.cpp page_data.cpp
+  ranking_cards.cpp run_cards.cpp $<TARGET_OBJECTS:pcsample_assets>)
+target_link_libraries(pcsample_report PRIVATE dep::zlib Threads::Threads)

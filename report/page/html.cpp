@@ -32,11 +32,12 @@ Html open_document(std::string_view subject) {
 
 void write_html_report(std::ostream& out, const Analysis& analysis) {
   Sources sources(analysis.profile.code);
+  const Explainer explainer(analysis);
   out << markup("{}{}\n<main id=overview>{}</main>\n<div id=app></div>\n",
                 open_document(analysis.profile.run.command), loss_banner(analysis),
-                overview(analysis, sources))
+                overview(analysis, explainer, sources))
              .source;
-  write_page_data(out, analysis, sources);
+  write_page_data(out, analysis, explainer, sources);
   out << "<script>" << kPageScript << "</script>\n</body>\n</html>\n";
 }
 

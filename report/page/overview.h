@@ -2,6 +2,7 @@
 #pragma once
 
 #include "analysis/analysis.h"
+#include "analysis/causes/explainer.h"
 #include "report/page/markup.h"
 #include "report/sources.h"
 
@@ -10,6 +11,6 @@ namespace pcsample {
 // Stays above every view. Empty for a profile that lost nothing.
 Html loss_banner(const Analysis& analysis);
 
-Html overview(const Analysis& analysis, Sources& sources);
+Html overview(const Analysis& analysis, const Explainer& explainer, Sources& sources);
 
 }  // namespace pcsample

@@ -5,10 +5,12 @@
 #include <ostream>
 
 #include "analysis/analysis.h"
+#include "analysis/causes/explainer.h"
 #include "report/sources.h"
 
 namespace pcsample {
 
-void write_page_data(std::ostream& out, const Analysis& analysis, Sources& sources);
+void write_page_data(std::ostream& out, const Analysis& analysis, const Explainer& explainer,
+                     Sources& sources);
 
 }  // namespace pcsample

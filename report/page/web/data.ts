@@ -1,7 +1,10 @@
-// Unpacks the blocks that report/page_data.cpp writes.
+// Unpacks the blocks that page_data.cpp and kernel_block.cpp write.
 
 /** Rows stored as one array a column. */
 export type Packed<Row> = { [Column in keyof Row]: Row[Column][] };
+
+/** In place of a file or frame number. */
+export const NONE = -1;
 
 export interface Stall {
   name: string;
@@ -16,14 +19,25 @@ export interface KernelEntry {
   weighted: number;
 }
 
-export interface Counts {
-  weighted: number;
-  notIssued: number;
-  raw: number;
+/** Rows come costliest first. Each has the next `reasons` of the reasons, costliest first too. */
+export interface PackedCosts {
+  rows: Packed<{
+    row: number;
+    weighted: number;
+    raw: number;
+    lowPermille: number;
+    highPermille: number;
+    weak: number;
+    reasons: number;
+  }>;
+  reasons: Packed<{ stall: number; weighted: number; notIssued: number }>;
 }
 
-/** An entry for each row and stall reason. Rows come costliest first, as do a row's reasons. */
-export type PackedCosts = Packed<Counts & { row: number; stall: number }>;
+export interface Charges {
+  instructions: PackedCosts;
+  self: PackedCosts;
+  inclusive: PackedCosts;
+}
 
 /** One level of an inline chain. */
 export interface Frame {
@@ -32,17 +46,64 @@ export interface Frame {
   text: string;
 }
 
+export interface Fact {
+  label: string;
+  value: string;
+  meaning: string;
+}
+
+export interface IcicleNode extends Frame {
+  kernel: number;
+  depth: number;
+  start: number;
+  weighted: number;
+  stall: number;
+  file: number;
+  line: number;
+  /** Of its hottest instruction. */
+  offset: number;
+}
+
+export interface Loop {
+  instructions: number;
+  weighted: number;
+}
+
+export interface Advice {
+  title: string;
+  instruction: number;
+  /** Of the kernel, 0 to 1. */
+  share: number;
+  interval: string;
+  weak: boolean;
+  evidence: string;
+  remedy: string;
+}
+
 export interface KernelBlock {
   fullName: string;
   lineGap: string;
   sassGap: string;
-  instructions: Packed<{ offset: number; sass: string; stack: number }>;
-  stacks: Packed<{ places: number[]; frames: number[]; routine: string }>;
-  frames: Packed<Frame>;
+  causeGap: string;
+  /** The command that samples the kernel finely; empty if it was. */
+  sharpen: string;
+  facts: Packed<Fact>;
+  /** The weighted samples in each. */
+  families: number[];
+  /** `step` is the distance in bytes from the one before. */
+  instructions: Packed<{ step: number; sass: string; stack: number }>;
+  stacks: Packed<{ places: number[]; frame: number; routine: string }>;
+  frames: Packed<Frame & { caller: number }>;
   places: Packed<{ file: number; line: number; label: string }>;
-  instructionCosts: PackedCosts;
-  selfCosts: PackedCosts;
-  inclusiveCosts: PackedCosts;
+  icicle: Packed<IcicleNode>;
+  waits: Charges;
+  /** Missing if no stall was traced to another instruction. */
+  causes?: Charges;
+  // These refer to instructions and places by position.
+  branches: Packed<{ from: number; to: number }>;
+  loops: Packed<Loop & { header: number; place: number }>;
+  blames: Packed<{ waiter: number; cause: number; weighted: number; work: string }>;
+  advice: Packed<Advice>;
 }
 
 export interface SourceBlock {
@@ -57,10 +118,8 @@ export interface Profile {
   stalls: Stall[];
   /** Costliest first. */
   kernels: KernelEntry[];
+  icicle: IcicleNode[];
 }
-
-/** The `file` of code that has no line. */
-export const NO_FILE = -1;
 
 export function unpack<Row>(packed: Packed<Row>): Row[] {
   const columns = Object.entries<unknown[]>(packed);
@@ -73,20 +132,19 @@ export function unpack<Row>(packed: Packed<Row>): Row[] {
 
 export async function readBlock<Block>(id: string): Promise<Block> {
   const binary = atob(document.getElementById(id)!.textContent);
-  const text = new ReadableStream<BufferSource>({
-    start(stream) {
-      stream.enqueue(Uint8Array.from(binary, (byte) => byte.charCodeAt(0)));
-      stream.close();
-    },
-  }).pipeThrough(new DecompressionStream("gzip"));
+  // Uint8Array.from takes ten times as long.
+  const bytes = new Uint8Array(binary.length);
+  for (let i = 0; i < bytes.length; i++) bytes[i] = binary.charCodeAt(i);
+  const text = new Response(bytes).body!.pipeThrough(new DecompressionStream("gzip"));
   return (await new Response(text).json()) as Block;
 }
 
 export async function loadProfile(): Promise<Profile> {
-  type Block = Omit<Profile, "stalls" | "kernels"> & {
+  type Block = Omit<Profile, "stalls" | "kernels" | "icicle"> & {
     stalls: Packed<Stall>;
     kernels: Packed<KernelEntry>;
+    icicle: Packed<IcicleNode>;
   };
-  const block = await readBlock<Block>("index");
-  return { ...block, stalls: unpack(block.stalls), kernels: unpack(block.kernels) };
+  const { stalls, kernels, icicle, ...rest } = await readBlock<Block>("index");
+  return { ...rest, stalls: unpack(stalls), kernels: unpack(kernels), icicle: unpack(icicle) };
 }

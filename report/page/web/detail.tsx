@@ -1,17 +1,25 @@
-// The panel under the panes: why the selected row costs what it does, and where it came from.
+// Why the selected row costs what it does, what it waits for, and where it came from.
+import { useMemo } from "preact/hooks";
+import { tiesOf } from "./blame";
+import type { Tie } from "./blame";
+import type { Cost } from "./cost";
 import type { Profile } from "./data";
 import { formatCount, formatOffset, formatShare, percent } from "./format";
-import { pairOf } from "./kernel";
-import type { Cost, Instruction, Kernel, Row } from "./kernel";
+import { chainOf, pairOf } from "./kernel";
+import type { Instruction, Kernel, Row } from "./kernel";
 
 interface Props {
   profile: Profile;
   kernel: Kernel;
   row: Row;
+  select: (row: Row) => void;
 }
 
-function Verdict({ profile, kernel, cost }: Omit<Props, "row"> & { cost: Cost }) {
+const nameOf = (row: Row) => (row.kind === "line" ? row.label : formatOffset(row.offset));
+
+function Verdict({ profile, kernel, cost }: Pick<Props, "profile" | "kernel"> & { cost: Cost }) {
   const { stall, weighted } = cost.reasons[0]!;
+  const { low, high } = cost.interval;
   return (
     <>
       <p class="amounts">
@@ -24,10 +32,19 @@ function Verdict({ profile, kernel, cost }: Omit<Props, "row"> & { cost: Cost })
       </p>
       <p class="verdict">
         <i class={`swatch family-${stall.family}`} />
-        {formatShare(weighted, cost.weighted)} of its samples are {stall.words}.{" "}
-        <span>{stall.advice}</span>
+        {formatShare(weighted, cost.weighted)} of {kernel.caused ? "the samples it causes" : "its samples"}{" "}
+        are {stall.words}. <span>{stall.advice}</span>
       </p>
-      <p class="aside">From {formatCount(cost.raw)} raw samples.</p>
+      <p class="interval aside" title="The 95% interval of its share of the kernel">
+        <span class="gauge">
+          <span class="bar" style={{ width: percent(cost.weighted, kernel.weighted) }} />
+          <span class="whisker" style={{ left: percent(low), width: percent(high - low) }} />
+        </span>
+        <span>
+          {formatShare(low)} to {formatShare(high)}, from {formatCount(cost.raw)} raw samples
+          {cost.weak && ": too few to trust"}
+        </span>
+      </p>
     </>
   );
 }
@@ -46,9 +63,10 @@ function Reasons({ cost }: { cost: Cost }) {
             <code>{stall.name}</code>
           </td>
           <td class="gauge">
-            <span class="bar" style={{ width: percent(weighted, cost.weighted) }}>
-              <i class={`family-${stall.family}`} style={{ width: "100%" }} />
-            </span>
+            <span
+              class={`bar family-${stall.family}`}
+              style={{ width: percent(weighted, cost.weighted) }}
+            />
           </td>
           <td>{formatShare(weighted, cost.weighted)}</td>
           <td>{formatCount(weighted)}</td>
@@ -59,46 +77,67 @@ function Reasons({ cost }: { cost: Cost }) {
   );
 }
 
-function Chain({ instruction }: { instruction: Instruction }) {
+function TieList({ kernel, row, select }: Omit<Props, "profile">) {
+  const { waitsFor, holdsUp } = useMemo(() => tiesOf(kernel, row), [kernel, row]);
+  const entry = ({ other, work, weighted }: Tie) => (
+    <li onClick={() => select(other)}>
+      <p class="title">
+        <code>{other === row ? "this line" : nameOf(other)}</code>
+        <span>
+          {waitsFor.length > 0 ? work : `by ${work}`}, {formatShare(weighted, kernel.weighted)}
+        </span>
+      </p>
+      {other !== row && <pre>{other.text.trim()}</pre>}
+    </li>
+  );
+  if (waitsFor.length + holdsUp.length === 0) return null;
   return (
-    <>
+    <div>
+      <h2>{waitsFor.length > 0 ? "Waits for" : "Holds up"}</h2>
+      <ol class="ties">{[...waitsFor, ...holdsUp].map(entry)}</ol>
+    </div>
+  );
+}
+
+function Chain({ kernel, instruction }: { kernel: Kernel; instruction: Instruction }) {
+  const chain = chainOf(kernel, instruction);
+  if (chain.length === 0) return null;
+  return (
+    <div>
       <h2>Inline chain of {formatOffset(instruction.offset)}</h2>
       <ol class="chain">
-        {instruction.chain.map((frame) => (
+        {chain.map((frame) => (
           <li>
             <p class="title">
               <code>{frame.label}</code>
-              <span>{frame.inlined}</span>
+              <span title={frame.inlined}>{frame.inlined}</span>
             </p>
             <pre>{frame.text}</pre>
           </li>
         ))}
       </ol>
-      {instruction.chain.length === 0 && <p class="aside">It has no source line.</p>}
-    </>
+    </div>
   );
 }
 
-export function Detail({ profile, kernel, row }: Props) {
+export function Detail({ profile, kernel, row, select }: Props) {
   // A call site may have no instruction of its own, and is then told by what it inlines.
   const cost = row.cost ?? (row.kind === "line" ? row.inclusive : undefined);
+  const { instruction } = pairOf(row);
   return (
-    <footer class="detail">
+    <div class="detail">
       <section>
         <h2>
-          <code>{row.kind === "line" ? row.label : `${formatOffset(row.offset)}  ${row.text}`}</code>
+          <code>{row.kind === "line" ? row.label : `${nameOf(row)}  ${row.text}`}</code>
           {cost !== row.cost && " with inlined code"}
         </h2>
-        {cost ? (
-          <Verdict profile={profile} kernel={kernel} cost={cost} />
-        ) : (
-          <p class="aside">No samples.</p>
-        )}
+        {cost ? <Verdict {...{ profile, kernel, cost }} /> : <p class="aside">No samples.</p>}
       </section>
       <section>{cost && <Reasons cost={cost} />}</section>
-      <section>
-        <Chain instruction={pairOf(row).instruction} />
+      <section class="origins">
+        <TieList {...{ kernel, row, select }} />
+        {instruction && <Chain {...{ kernel, instruction }} />}
       </section>
-    </footer>
+    </div>
   );
 }

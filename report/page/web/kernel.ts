@@ -1,34 +1,36 @@
 // A kernel as two linked listings: lines of source, and instructions.
-import { NO_FILE, readBlock, unpack } from "./data";
-import type { Counts, Frame, KernelBlock, KernelEntry, PackedCosts } from "./data";
-import type { Profile, SourceBlock, Stall } from "./data";
+import { charge } from "./cost";
+import type { Cost } from "./cost";
+import { NONE, readBlock, unpack } from "./data";
+import type { Advice, Fact, Frame, IcicleNode, KernelBlock, KernelEntry } from "./data";
+import type { Loop, Profile, SourceBlock } from "./data";
 
-export interface Cost extends Counts {
-  /** Costliest first. */
-  reasons: (Counts & { stall: Stall })[];
+interface Listed {
+  /** In its sheet, or among the instructions. */
+  position: number;
+  text: string;
+  cost?: Cost;
+  /** The costliest loop that begins at the instruction, or is written on the line. */
+  loop?: Loop;
 }
 
-export interface Line {
+export interface Line extends Listed {
   kind: "line";
   file: number;
   line: number;
   label: string;
-  text: string;
-  cost?: Cost;
   /** Together with the code inlined at this line. */
   inclusive?: Cost;
   /** The instructions made from it or inlined at it; none for a line with no code. */
   links: Instruction[];
 }
 
-export interface Instruction {
+export interface Instruction extends Listed {
   kind: "instruction";
   offset: number;
-  text: string;
   routine: string;
-  /** Innermost first. */
-  chain: Frame[];
-  cost?: Cost;
+  /** The innermost. */
+  frame: number;
   /** The line that it is charged to, then that line's call sites. */
   links: Line[];
 }
@@ -43,8 +45,12 @@ export interface Sheet {
 }
 
 export interface Kernel extends KernelEntry {
-  fullName: string;
-  sassGap: string;
+  block: KernelBlock;
+  /** Whether rows have the samples that they caused, and not those that waited at them. */
+  caused: boolean;
+  facts: Fact[];
+  advice: Advice[];
+  icicle: IcicleNode[];
   /** One for each source file, hottest first. */
   sheets: Sheet[];
   instructions: Instruction[];
@@ -52,83 +58,108 @@ export interface Kernel extends KernelEntry {
   ranked: { line: Line[]; instruction: Instruction[] };
 }
 
-/** By row number, costliest first. */
-function unpackCosts(packed: PackedCosts, stalls: Stall[]): Map<number, Cost> {
-  const costs = new Map<number, Cost>();
-  for (const entry of unpack(packed)) {
-    const cost = costs.get(entry.row) ?? { weighted: 0, notIssued: 0, raw: 0, reasons: [] };
-    cost.weighted += entry.weighted;
-    cost.notIssued += entry.notIssued;
-    cost.raw += entry.raw;
-    cost.reasons.push({ ...entry, stall: stalls[entry.stall]! });
-    costs.set(entry.row, cost);
-  }
-  return costs;
+function newLine(file: number, line: number, label: string): Line {
+  return { kind: "line", position: 0, file, line, label, text: "", links: [] };
 }
 
 /** Every line of the file if its text is known, and otherwise those that have code. */
 async function loadSheet(file: number, coded: Line[], lineGap: string): Promise<Sheet> {
-  if (file === NO_FILE) {
-    const rows = coded.map((row, i) => Object.assign(row, { line: i + 1, text: row.label }));
+  if (file === NONE) {
+    const number = (row: Line, i: number) => ({ position: i, line: i + 1, text: row.label });
+    const rows = coded.map((row, i) => Object.assign(row, number(row, i)));
     return { file, path: "no line", gap: lineGap, rows };
   }
   const { path, gap, lines } = await readBlock<SourceBlock>(`source-${file}`);
-  const rows = new Map(coded.map((row) => [row.line, row]));
+  const numbered = new Map(coded.map((row) => [row.line, row]));
+  const name = fileName(path);
   lines.forEach((text, i) => {
-    const row = rows.get(i + 1);
-    if (row) row.text = text;
-    else rows.set(i + 1, { kind: "line", file, line: i + 1, label: "", text, links: [] });
+    const row = numbered.get(i + 1) ?? newLine(file, i + 1, `${name}:${i + 1}`);
+    numbered.set(i + 1, Object.assign(row, { text }));
   });
-  return { file, path, gap, rows: [...rows.values()].sort((a, b) => a.line - b.line) };
+  const rows = [...numbered.values()].sort((a, b) => a.line - b.line);
+  rows.forEach((row, i) => (row.position = i));
+  return { file, path, gap, rows };
 }
 
-export async function loadKernel(profile: Profile, entry: KernelEntry): Promise<Kernel> {
-  const block = await readBlock<KernelBlock>(`kernel-${entry.id}`);
-  const self = unpackCosts(block.selfCosts, profile.stalls);
-  const inclusive = unpackCosts(block.inclusiveCosts, profile.stalls);
-  const costs = unpackCosts(block.instructionCosts, profile.stalls);
-
-  const lines = unpack(block.places).map((place, i): Line => {
-    const own = { cost: self.get(i), inclusive: inclusive.get(i) };
-    return { kind: "line", ...place, ...own, text: "", links: [] };
-  });
-  const frames = unpack(block.frames);
-  const stacks = unpack(block.stacks).map((stack) => ({
-    routine: stack.routine,
-    chain: stack.frames.map((frame) => frames[frame]!),
-    links: stack.places.map((place) => lines[place]!),
-  }));
-  const instructions = unpack(block.instructions).map(({ offset, sass, stack }, i): Instruction => {
-    return { kind: "instruction", offset, text: sass, cost: costs.get(i), ...stacks[stack]! };
-  });
-  for (const instruction of instructions) {
+function listInstructions({ instructions, stacks }: KernelBlock, lines: Line[]): Instruction[] {
+  const links = stacks.places.map((places) => places.map((place) => lines[place]!));
+  let offset = 0;
+  return instructions.stack.map((stack, position) => {
+    const instruction: Instruction = {
+      kind: "instruction",
+      position,
+      offset: (offset += instructions.step[position]!),
+      text: instructions.sass[position]!,
+      routine: stacks.routine[stack]!,
+      frame: stacks.frame[stack]!,
+      links: links[stack]!,
+      cost: undefined,
+    };
     for (const line of instruction.links) line.links.push(instruction);
-  }
-
-  const ranked = {
-    line: [...self.keys()].map((i) => lines[i]!),
-    instruction: [...costs.keys()].map((i) => instructions[i]!),
-  };
-  const files = new Set([...ranked.line, ...lines].map((line) => line.file));
-  const inFile = (file: number) => lines.filter((line) => line.file === file);
-  const sheets = await Promise.all(
-    [...files].map((file) => loadSheet(file, inFile(file), block.lineGap)),
-  );
-  const { fullName, sassGap } = block;
-  return { ...entry, fullName, sassGap, sheets, instructions, ranked };
+    return instruction;
+  });
 }
+
+function markLoops({ loops }: KernelBlock, instructions: Instruction[], lines: Line[]) {
+  for (const loop of unpack(loops).sort((a, b) => a.weighted - b.weighted)) {
+    if (loop.weighted === 0) continue;
+    instructions[loop.header]!.loop = loop;
+    if (lines[loop.place]!.file !== NONE) lines[loop.place]!.loop = loop;
+  }
+}
+
+export async function loadKernel(profile: Profile, entry: KernelEntry, byCause: boolean) {
+  const block = await readBlock<KernelBlock>(`kernel-${entry.id}`);
+  const lines = unpack(block.places).map(({ file, line, label }) => newLine(file, line, label));
+  const instructions = listInstructions(block, lines);
+  markLoops(block, instructions, lines);
+  const charges = (byCause && block.causes) || block.waits;
+  charge(lines, "inclusive", charges.inclusive, profile.stalls);
+  const ranked = {
+    line: charge(lines, "cost", charges.self, profile.stalls),
+    instruction: charge(instructions, "cost", charges.instructions, profile.stalls),
+  };
+
+  const files = new Map([...ranked.line, ...lines].map(({ file }) => [file, [] as Line[]]));
+  for (const line of lines) files.get(line.file)!.push(line);
+  const sheets = await Promise.all(
+    [...files].map(([file, coded]) => loadSheet(file, coded, block.lineGap)),
+  );
+  return {
+    ...entry,
+    block,
+    caused: charges !== block.waits,
+    facts: unpack(block.facts),
+    advice: unpack(block.advice),
+    icicle: unpack(block.icicle),
+    sheets,
+    instructions,
+    ranked,
+  } satisfies Kernel;
+}
+
+export const fileName = (path: string) => path.slice(path.lastIndexOf("/") + 1);
 
 export const weight = (row: Row) => row.cost?.weighted ?? 0;
+
+export const hasCode = (row: Row) => row.links.length > 0;
 
 /** The first of the costliest rows, of which there must be one. */
 export function hottest<T extends Row>(rows: T[]): T {
   return rows.reduce((best, row) => (weight(row) > weight(best) ? row : best));
 }
 
-/** A row that has code, and the row of the other listing that stands for it. */
-export function pairOf(row: Row): { line: Line; instruction: Instruction } {
+/** A row, and the row of the other listing that stands for it. A line with no code has none. */
+export function pairOf(row: Row): { line: Line; instruction?: Instruction } {
   if (row.kind === "instruction") return { line: row.links[0]!, instruction: row };
-  return { line: row, instruction: hottest(row.links) };
+  return { line: row, instruction: hasCode(row) ? hottest(row.links) : undefined };
 }
 
-export const hasCode = (row: Row) => row.links.length > 0;
+/** Innermost first. */
+export function chainOf({ block: { frames } }: Kernel, instruction: Instruction): Frame[] {
+  const chain = [];
+  for (let at = instruction.frame; at !== NONE; at = frames.caller[at]!) {
+    chain.push({ label: frames.label[at]!, inlined: frames.inlined[at]!, text: frames.text[at]! });
+  }
+  return chain;
+}

@@ -1,5 +1,6 @@
 // Keyboard shortcuts, and the dialog that lists them.
-import { useLayoutEffect, useRef } from "preact/hooks";
+import { useLayoutEffect } from "preact/hooks";
+import { Modal } from "./modal";
 
 export function useKeys(actions: Record<string, () => void>) {
   useLayoutEffect(() => {
@@ -22,35 +23,34 @@ const KEYS: [string[], string][] = [
   [["j", "k"], "next and previous row"],
   [["n", "N"], "next and previous by cost"],
   [["h", "l"], "source pane and SASS pane"],
+  [["c"], "waits here or caused here"],
+  [["w"], "go to what the row waits for"],
+  [["f"], "fold cold stretches, or not"],
+  [["p"], "next tab of the panel"],
   [["/"], "find; Enter goes to the next match"],
+  [["g"], "go to a kernel by name"],
   [["]", "["], "next and previous kernel"],
   [["o"], "overview"],
   [["t"], "light or dark theme"],
   [["?"], "this list"],
 ];
 
-export function KeyHelp() {
-  const dialog = useRef<HTMLDialogElement>(null);
-  const open = () => dialog.current?.showModal();
-  useKeys({ "?": open });
+export function KeyHelp({ close }: { close: () => void }) {
   return (
-    <>
-      <button onClick={open}>Keys</button>
-      <dialog ref={dialog} onClick={() => dialog.current?.close()}>
-        <h2>Keys</h2>
-        <table>
-          {KEYS.map(([keys, action]) => (
-            <tr>
-              <th>
-                {keys.map((key) => (
-                  <kbd>{key}</kbd>
-                ))}
-              </th>
-              <td>{action}</td>
-            </tr>
-          ))}
-        </table>
-      </dialog>
-    </>
+    <Modal kind="keys" close={close}>
+      <h2>Keys</h2>
+      <table>
+        {KEYS.map(([keys, action]) => (
+          <tr>
+            <th>
+              {keys.map((key) => (
+                <kbd>{key}</kbd>
+              ))}
+            </th>
+            <td>{action}</td>
+          </tr>
+        ))}
+      </table>
+    </Modal>
   );
 }

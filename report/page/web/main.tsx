@@ -1,13 +1,16 @@
-// Adds the kernel view, themes and keys to a page whose overview is already there.
+// Adds the kernel view, the icicle, themes and keys to a page whose overview is already there.
 import { render } from "preact";
-import { useLayoutEffect, useState } from "preact/hooks";
+import { useLayoutEffect, useRef, useState } from "preact/hooks";
 import { loadProfile } from "./data";
-import type { Profile } from "./data";
+import type { KernelEntry, Profile } from "./data";
+import { KernelFinder } from "./finder";
+import { Icicle } from "./icicle";
 import { loadKernel } from "./kernel";
 import type { Kernel } from "./kernel";
 import { KernelView } from "./kernel_view";
 import { KeyHelp, useKeys } from "./keys";
-import { useRoute } from "./route";
+import { NO_ROW, useRoute } from "./route";
+import type { Navigate } from "./route";
 
 const root = document.getElementById("app")!;
 
@@ -15,47 +18,77 @@ function fail(error: unknown) {
   render(<p class="gap">This page cannot show its kernels: {String(error)}</p>, root);
 }
 
+/** The last kernel stays until the next is ready, so that the page never blinks. */
+function useKernel(profile: Profile, entry: KernelEntry | undefined, byCause: boolean) {
+  const [loaded, setLoaded] = useState<Kernel | undefined>(undefined);
+  useLayoutEffect(() => {
+    let wanted = true;
+    const show = (kernel: Kernel) => wanted && setLoaded(kernel);
+    if (entry) loadKernel(profile, entry, byCause).then(show, fail);
+    else setLoaded(undefined);
+    return () => (wanted = false);
+  }, [entry, byCause]);
+  return entry && loaded;
+}
+
+/** It comes back scrolled as it was left. */
+function useOverview(profile: Profile, shown: boolean, navigate: Navigate) {
+  const scrolled = useRef(0);
+  useLayoutEffect(() => {
+    const overview = document.getElementById("overview")!;
+    if (shown !== overview.hidden) return;
+    if (!shown) scrolled.current = scrollY;
+    overview.hidden = !shown;
+    scrollTo(0, shown ? scrolled.current : 0);
+  }, [shown]);
+  useLayoutEffect(() => {
+    const slot = document.getElementById("icicle");
+    const { icicle, weighted } = profile;
+    if (!slot || icicle.length === 0) return;
+    render(<Icicle {...{ profile, navigate }} nodes={icicle} whole={weighted} />, slot);
+  }, []);
+}
+
 function App({ profile }: { profile: Profile }) {
   const [route, navigate] = useRoute();
   const rank = profile.kernels.findIndex(({ id }) => `${id}` === route.kernel);
-  const entry = profile.kernels[rank];
-  const [loaded, setLoaded] = useState<Kernel | undefined>(undefined);
+  const kernel = useKernel(profile, profile.kernels[rank], route.charge === "causes");
+  useOverview(profile, rank < 0, navigate);
 
-  useLayoutEffect(() => {
-    let wanted = true;
-    if (entry) loadKernel(profile, entry).then((kernel) => wanted && setLoaded(kernel), fail);
-    return () => (wanted = false);
-  }, [entry]);
   const dark = matchMedia("(prefers-color-scheme: dark)").matches;
   const theme = route.theme ?? (dark ? "dark" : "light");
   useLayoutEffect(() => {
-    document.documentElement.dataset.theme = theme;
-    document.getElementById("overview")!.hidden = entry !== undefined;
-  }, [theme, entry]);
+    document.documentElement.dataset.theme = route.theme ?? "";
+  }, [route.theme]);
+  const switchTheme = () => navigate({ theme: theme === "dark" ? "light" : "dark" });
 
-  const open = (position: number) => {
-    const next = profile.kernels[position];
-    if (next) navigate({ kernel: `${next.id}` });
-  };
-  const switchTheme = () => navigate({ ...route, theme: theme === "dark" ? "light" : "dark" });
+  const [dialog, setDialog] = useState<"keys" | "finder" | undefined>(undefined);
+  const close = () => setDialog(undefined);
+  const findKernel = () => setDialog("finder");
+  const open = (next?: KernelEntry) => next && navigate({ ...NO_ROW, kernel: `${next.id}` });
   useKeys({
-    "]": () => open(rank + 1),
-    "[": () => open(rank - 1),
-    o: () => navigate({}),
+    "]": () => open(profile.kernels[rank + 1]),
+    "[": () => open(profile.kernels[rank - 1]),
+    o: () => navigate({ ...NO_ROW, kernel: undefined, find: undefined }),
     t: switchTheme,
+    g: findKernel,
+    "?": () => setDialog("keys"),
+    ...(rank < 0 && { "/": findKernel }),
   });
 
   return (
     <>
       <div class="tools">
+        <button onClick={findKernel}>Go to kernel</button>
         <button onClick={switchTheme}>{theme === "dark" ? "Light" : "Dark"}</button>
-        <KeyHelp />
+        <button onClick={() => setDialog("keys")}>Keys</button>
       </div>
-      {loaded && loaded.id === entry?.id && (
-        <KernelView key={loaded.id} {...{ profile, route, navigate }} kernel={loaded} />
-      )}
+      {kernel && <KernelView key={kernel.id} {...{ profile, kernel, route, navigate }} />}
+      {dialog === "keys" && <KeyHelp close={close} />}
+      {dialog === "finder" && <KernelFinder {...{ profile, open, close }} />}
     </>
   );
 }
 
+history.scrollRestoration = "manual";
 loadProfile().then((profile) => render(<App profile={profile} />, root), fail);

@@ -1,25 +1,27 @@
 // The source pane and the SASS pane: what their headings and rows show.
-import { NO_FILE } from "./data";
-import { formatOffset, formatShare, percent } from "./format";
+import type { ComponentChild } from "preact";
+import { useMemo } from "preact/hooks";
+import type { Arrow } from "./arrows";
+import { causeArrows } from "./blame";
+import { NONE, unpack } from "./data";
+import { instructionFolds, lineFolds } from "./folds";
+import type { Fold } from "./folds";
+import { formatCount, formatOffset, formatShare, percent } from "./format";
 import { Code, SASS, grammarFor } from "./highlight";
-import { hasCode, hottest, weight } from "./kernel";
-import type { Cost, Instruction, Kernel, Line, Sheet } from "./kernel";
+import { fileName, hasCode, hottest, weight } from "./kernel";
+import type { Instruction, Kernel, Line, Row, Sheet } from "./kernel";
 import { Listing } from "./listing";
 import type { Linking } from "./listing";
 
-interface CostProps {
-  cost?: Cost;
-  kernel: Kernel;
-  /** The cost that fills a bar. */
-  longest: number;
-}
+type Cells = [ComponentChild, ComponentChild];
 
 /** A share of the kernel, and a bar whose length is cost and whose segments are stall families. */
-function CostCells({ cost, kernel, longest }: CostProps) {
+function CostCells({ row: { cost, kind }, kernel }: { row: Row; kernel: Kernel }) {
   const families: number[] = [];
   for (const { stall, weighted } of cost?.reasons ?? []) {
     families[stall.family] = (families[stall.family] ?? 0) + weighted;
   }
+  const longest = weight(kernel.ranked[kind][0]!);
   return (
     <>
       <span class="percent">{cost && formatShare(cost.weighted, kernel.weighted)}</span>
@@ -36,40 +38,73 @@ function CostCells({ cost, kernel, longest }: CostProps) {
   );
 }
 
+function LoopTotal({ row: { loop }, kernel }: { row: Row; kernel: Kernel }) {
+  if (!loop) return null;
+  const title = `What waits in this loop of ${formatCount(loop.instructions)} instructions`;
+  return (
+    <span class="loop-total" title={title}>
+      loop <b>{formatShare(loop.weighted, kernel.weighted)}</b>
+    </span>
+  );
+}
+
+function foldCells({ first, end, weighted }: Fold, kernel: Kernel, noun: string): Cells {
+  return [
+    <span class="percent">{weighted > 0 && formatShare(weighted, kernel.weighted)}</span>,
+    `${formatCount(end - first)} cold ${noun}`,
+  ];
+}
+
 const Gap = ({ text }: { text: string }) => (text ? <p class="gap">{text}</p> : null);
+
+const CostHeading = ({ kernel }: { kernel: Kernel }) => (
+  <span title="As a share of the kernel">{kernel.caused ? "Caused here" : "Waits here"}</span>
+);
 
 interface PaneProps<T> {
   kernel: Kernel;
-  focus: T;
+  focus?: T;
+  folding: boolean;
   linking: Linking;
 }
 
-export function SourcePane({ kernel, sheet, focus, linking }: PaneProps<Line> & { sheet: Sheet }) {
-  const longest = weight(kernel.ranked.line[0]!);
-  const grammar = sheet.file === NO_FILE ? {} : grammarFor(sheet.path);
-  const callsInlined = (row: Line) => (row.inclusive?.raw ?? 0) > (row.cost?.raw ?? 0);
-  const anyInlined = sheet.rows.some(callsInlined);
-  const cells = (row: Line) => (
-    <>
-      <CostCells cost={row.cost} kernel={kernel} longest={longest} />
-      {anyInlined && (
-        <span class="percent inclusive">
-          {callsInlined(row) && formatShare(row.inclusive!.weighted, kernel.weighted)}
-        </span>
-      )}
-      <span class="number">{row.file !== NO_FILE && row.line}</span>
-      <Code text={row.text} grammar={grammar} />
-    </>
-  );
-  return (
-    <section class="pane" aria-label="Source">
-      <header>
-        <span class="costs">Share of kernel</span>
+const callsInlined = (row: Line) => (row.inclusive?.raw ?? 0) > (row.cost?.raw ?? 0);
+
+export function SourcePane(props: PaneProps<Line> & { sheet: Sheet }) {
+  const { kernel, sheet, focus, folding, linking } = props;
+  const folds = useMemo(() => (folding ? lineFolds(kernel, sheet) : []), [sheet, folding]);
+  const arrows = useMemo(() => {
+    const listed = (row: Row) => sheet.rows[row.position] === row;
+    return causeArrows(kernel, focus).filter(({ from, to }) => listed(from) && listed(to));
+  }, [focus]);
+  const anyInlined = useMemo(() => sheet.rows.some(callsInlined), [sheet]);
+  const grammar = sheet.file === NONE ? {} : grammarFor(sheet.path);
+  const cells = (row: Line | Fold): Cells => {
+    if (row.kind === "fold") return foldCells(row, kernel, "lines");
+    return [
+      <>
+        <CostCells row={row} kernel={kernel} />
         {anyInlined && (
-          <span class="percent" title="With the code inlined at this line">
-            +inlined
+          <span class="percent inclusive">
+            {callsInlined(row) && formatShare(row.inclusive!.weighted, kernel.weighted)}
           </span>
         )}
+        <span class="number">{row.file !== NONE && row.line}</span>
+      </>,
+      <>
+        <Code text={row.text} grammar={grammar} />
+        <LoopTotal row={row} kernel={kernel} />
+      </>,
+    ];
+  };
+  const lanes = kernel.block.causes ? 1 : 0;
+  return (
+    <section class={`pane source ${anyInlined ? "inlining" : ""}`} aria-label="Source">
+      <header>
+        <span class="lead">
+          <CostHeading kernel={kernel} />
+          {anyInlined && <span title="With the code inlined at this line">+inlined</span>}
+        </span>
         <nav>
           {kernel.sheets.map((tab) => (
             <button
@@ -77,35 +112,54 @@ export function SourcePane({ kernel, sheet, focus, linking }: PaneProps<Line> & 
               aria-current={tab === sheet}
               onClick={() => linking.select(hottest(tab.rows.filter(hasCode)))}
             >
-              {tab.path.split("/").at(-1)}
+              {fileName(tab.path)}
             </button>
           ))}
         </nav>
       </header>
       <Gap text={sheet.gap} />
-      <Listing rows={sheet.rows} focus={focus} linking={linking} cells={cells} />
+      <Listing rows={sheet.rows} {...{ folds, arrows, lanes, focus, linking, cells }} />
     </section>
   );
 }
 
-export function SassPane({ kernel, focus, linking }: PaneProps<Instruction>) {
-  const longest = weight(kernel.ranked.instruction[0]!);
-  const cells = (row: Instruction) => (
-    <>
-      <CostCells cost={row.cost} kernel={kernel} longest={longest} />
-      <span class="number offset">{formatOffset(row.offset)}</span>
-      <Code text={row.text} grammar={SASS} />
-      {row.routine && <span class="routine">{row.routine}</span>}
-    </>
-  );
+function branchArrows({ block, instructions }: Kernel): Arrow[] {
+  return unpack(block.branches).map(({ from, to }) => ({
+    kind: to <= from ? "loop" : "branch",
+    from: instructions[from]!,
+    to: instructions[to]!,
+  }));
+}
+
+export function SassPane({ kernel, focus, folding, linking }: PaneProps<Instruction>) {
+  const folds = useMemo(() => (folding ? instructionFolds(kernel) : []), [kernel, folding]);
+  const branches = useMemo(() => branchArrows(kernel), [kernel]);
+  const arrows = useMemo(() => [...causeArrows(kernel, focus), ...branches], [focus, branches]);
+  const cells = (row: Instruction | Fold): Cells => {
+    if (row.kind === "fold") return foldCells(row, kernel, "instructions");
+    return [
+      <>
+        <CostCells row={row} kernel={kernel} />
+        <span class="number">{formatOffset(row.offset)}</span>
+      </>,
+      <>
+        <Code text={row.text} grammar={SASS} />
+        {row.routine && <span class="routine">{row.routine}</span>}
+        <LoopTotal row={row} kernel={kernel} />
+      </>,
+    ];
+  };
   return (
-    <section class="pane" aria-label="SASS">
+    <section class="pane sass" aria-label="SASS">
       <header>
-        <span class="costs">Share of kernel</span>
+        <span class="lead">
+          <CostHeading kernel={kernel} />
+        </span>
         <h2>SASS</h2>
+        <span>{formatCount(kernel.instructions.length)} instructions</span>
       </header>
-      <Gap text={kernel.sassGap} />
-      <Listing rows={kernel.instructions} focus={focus} linking={linking} cells={cells} />
+      <Gap text={kernel.block.sassGap} />
+      <Listing rows={kernel.instructions} lanes={5} {...{ folds, arrows, focus, linking, cells }} />
     </section>
   );
 }

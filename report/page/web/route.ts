@@ -1,51 +1,81 @@
 // The view's state, kept in the URL fragment so that links, reloads and Back all work.
-import { useLayoutEffect, useRef, useState } from "preact/hooks";
-import { NO_FILE } from "./data";
-import { hasCode, pairOf } from "./kernel";
+import { useLayoutEffect, useMemo, useState } from "preact/hooks";
+import { NONE } from "./data";
+import { pairOf } from "./kernel";
 import type { Kernel, Row } from "./kernel";
 
-/** With no `kernel` the overview shows. A row is chosen by `offset`, or by `file` and `line`. */
-export type Route = Partial<Record<"kernel" | "file" | "line" | "offset" | "theme", string>>;
+/** Browsers refuse a history that changes as fast as a held key repeats. */
+const SETTLE_MS = 120;
+
+type Spot = "kernel" | "file" | "line" | "offset";
+type Option = "theme" | "charge" | "fold" | "panel" | "find";
+
+/** With no `kernel` the overview shows. A row is chosen by `file` and `line`, or by `offset`. */
+export type Route = Partial<Record<Spot | Option, string>>;
 
 /** Moving within a kernel replaces the history entry, so that Back leaves the kernel. */
-export type Navigate = (route: Route) => void;
+export type Navigate = (change: Route) => void;
 
-const current = (): Route => Object.fromEntries(new URLSearchParams(location.hash.slice(1)));
+/** A change to a route that forgets its row. */
+export const NO_ROW: Route = { file: undefined, line: undefined, offset: undefined };
+
+export function linkTo(route: Route): string {
+  const given = Object.entries(route).filter(([, value]) => value);
+  return `#${new URLSearchParams(given)}`;
+}
+
+const located = (): Route => Object.fromEntries(new URLSearchParams(location.hash.slice(1)));
+
+function makeRouter(show: (route: Route) => void) {
+  let route = located();
+  let timer: number | undefined;
+  const write = () => {
+    clearTimeout(timer);
+    history.replaceState(null, "", linkTo(route));
+  };
+  const follow = () => {
+    // Links know no theme, so the last one chosen is carried over.
+    route = { ...located(), theme: located().theme ?? route.theme };
+    write();
+    show(route);
+  };
+  const navigate: Navigate = (change) => {
+    const next = { ...route, ...change };
+    if (next.kernel === route.kernel) {
+      clearTimeout(timer);
+      timer = window.setTimeout(write, SETTLE_MS);
+    } else {
+      write();
+      history.pushState(null, "", linkTo(next));
+    }
+    show((route = next));
+  };
+  return { follow, navigate };
+}
 
 export function useRoute(): [Route, Navigate] {
-  const [route, setRoute] = useState(current);
-  const theme = useRef(route.theme);
-  const enter = (step: "pushState" | "replaceState", wanted: Route) => {
-    // Links know no theme, so the last one chosen is carried over.
-    theme.current = wanted.theme ?? theme.current;
-    const next = theme.current ? { ...wanted, theme: theme.current } : wanted;
-    history[step](null, "", `#${new URLSearchParams(next)}`);
-    setRoute(next);
-  };
+  const [route, setRoute] = useState(located);
+  const { follow, navigate } = useMemo(() => makeRouter(setRoute), []);
   useLayoutEffect(() => {
-    const follow = () => enter("replaceState", current());
-    addEventListener("hashchange", follow);
-    return () => removeEventListener("hashchange", follow);
+    addEventListener("popstate", follow);
+    return () => removeEventListener("popstate", follow);
   }, []);
-
-  const navigate: Navigate = (next) =>
-    enter(next.kernel === route.kernel ? "replaceState" : "pushState", next);
   return [route, navigate];
 }
 
-export function routeTo(kernel: Kernel, row: Row): Route {
-  const at =
-    row.kind === "line" ? { file: `${row.file}`, line: `${row.line}` } : { offset: `${row.offset}` };
-  return { kernel: `${kernel.id}`, ...at };
+export function routeTo(row: Row): Route {
+  if (row.kind === "instruction") return { ...NO_ROW, offset: `${row.offset}` };
+  return { ...NO_ROW, file: `${row.file}`, line: `${row.line}` };
 }
 
 /** The row that the route names; failing that the hottest line, or instruction if it has none. */
-export function rowAt(kernel: Kernel, { offset, file, line }: Route): Row {
-  const sheet = kernel.sheets.find((candidate) => `${candidate.file}` === file);
+export function rowAt(kernel: Kernel, route: Route): Row {
+  const [file, line, offset] = [Number(route.file), Number(route.line), Number(route.offset)];
+  const sheet = kernel.sheets.find((candidate) => candidate.file === file);
   const hottestLine = kernel.ranked.line[0]!;
   return (
-    sheet?.rows.find((row) => hasCode(row) && `${row.line}` === line) ??
-    kernel.instructions.find((row) => `${row.offset}` === offset) ??
-    (hottestLine.file === NO_FILE ? pairOf(hottestLine).instruction : hottestLine)
+    sheet?.rows.find((row) => row.line === line) ??
+    kernel.instructions.find((row) => row.offset === offset) ??
+    (hottestLine.file === NONE ? pairOf(hottestLine).instruction! : hottestLine)
   );
 }

@@ -1,0 +1,119 @@
+// The cards that rank: advice, the hottest lines, and the kernels.
+#include <algorithm>
+#include <span>
+
+#include "report/page/cards.h"
+#include "report/page/figures.h"
+#include "report/text.h"
+#include "report/words.h"
+
+namespace pcsample {
+namespace {
+
+constexpr size_t kPiecesOfAdvice = 3;
+constexpr size_t kHottestLines = 5;
+constexpr size_t kUnfoldedKernels = 7;
+
+Html legend(const Analysis& analysis) {
+  const FamilyWeights weights = weigh_families(analysis.total, analysis.profile.stalls);
+  Html items;
+  for (size_t family = 0; family < weights.size(); ++family) {
+    if (weights[family] == 0) continue;
+    items += markup("<li><i class='swatch family-{}'></i>{} <b>{}</b></li>", family,
+                    kFamilyNames[family],
+                    format_share(share({.weighted = weights[family]}, analysis.total.counts)));
+  }
+  return markup("<ul class=legend>{}</ul>", items);
+}
+
+// One entry of a ranked list: its share, beside `body`.
+Html entry(const Share& share, const Html& link, const Html& body) {
+  return markup("<li{}><a href='{}'>{}<div>{}</div></a></li>\n", share.weak ? " class=weak" : "",
+                link, share_figure(share), body);
+}
+
+Share share_of(const Analysis& analysis, const auto& row) {
+  return share_of_run(analysis, row.kernel, row.cost.counts);
+}
+
+Html kernel_list(const Analysis& analysis, std::span<const KernelRow> rows) {
+  const Profile& profile = analysis.profile;
+  const double longest = share_of(analysis, analysis.kernels.front()).high;
+  Html entries;
+  for (const KernelRow& row : rows) {
+    const Share share = share_of(analysis, row);
+    Html facts;
+    for (const Fact& fact : kernel_facts(row)) facts += markup("<span>{}</span>", fact.value);
+    entries += entry(share, markup("#kernel={}", row.kernel),
+                     markup("<p class=title><code title='{0}'>{0}</code><span>{1}</span></p>"
+                            "<p class=columns>{2}{3}</p>",
+                            printable(profile.code.functions[row.kernel].short_name, kLongestLine),
+                            main_stall(profile, row.cost).words,
+                            stall_bar(profile, row.cost, share, longest), facts));
+  }
+  return markup("<ol class=ranked>{}</ol>", entries);
+}
+
+// Where a line is, over its text.
+Html quotation(const Code& code, Index kernel, const Place& place, Sources& sources) {
+  return markup("<p class=title><code>{}</code><span>{}</span></p><pre>{}</pre>",
+                place_label(code, place),
+                printable(code.functions[kernel].short_name, kLongestLine),
+                sources.excerpt(place.file, place.line));
+}
+
+}  // namespace
+
+Html advice_card(const Analysis& analysis, const Explainer& explainer, Sources& sources) {
+  Html entries;
+  for (const Advice& advice : explainer.top_advice(kPiecesOfAdvice)) {
+    const Html line = advice.place.file == kNone ? Html{}
+                                                 : markup("&amp;file={}&amp;line={}",
+                                                          advice.place.file, advice.place.line);
+    entries += markup(
+        "<li{}><a href='#kernel={}{}&amp;offset={}&amp;charge=causes&amp;panel=advice'>"
+        "<h3>{}<span title='{}'>up to <b>{}</b></span></h3>{}<p>{}</p></a></li>\n",
+        advice.of_run.weak ? " class=weak" : "", advice.kernel, line, advice.offset, advice.title,
+        describe_interval(advice.of_run), format_share(advice.of_run.value),
+        quotation(analysis.profile.code, advice.kernel, advice.place, sources), advice.remedy);
+  }
+  if (entries.source.empty()) return {};
+  return card("wide", "What to change first", "By the share of the run that each could remove",
+              markup("<ol class=advice>{}</ol>", entries));
+}
+
+Html kernels_card(const Analysis& analysis) {
+  const std::span rows(analysis.kernels);
+  Html headings;
+  for (const Fact& fact : kernel_facts(rows.front())) {
+    headings += markup("<span title='{}'>{}</span>", fact.meaning, fact.label);
+  }
+  const size_t unfolded = std::min(rows.size(), kUnfoldedKernels);
+  Html lists = kernel_list(analysis, rows.first(unfolded));
+  if (unfolded < rows.size()) {
+    lists += markup("<details><summary>{} more</summary>{}</details>",
+                    format_count(static_cast<double>(rows.size() - unfolded)),
+                    kernel_list(analysis, rows.subspan(unfolded)));
+  }
+  return card("kernels", "Kernels", "",
+              markup("<p class='columns headings'>{}</p>{}{}<p class=aside>{}</p>", headings, lists,
+                     legend(analysis), kShareMeaning));
+}
+
+Html lines_card(const Analysis& analysis, Sources& sources) {
+  const Profile& profile = analysis.profile;
+  const std::span rows(analysis.lines);
+  Html entries;
+  for (const LineRow& row : rows.first(std::min(rows.size(), kHottestLines))) {
+    const StallReason stall = main_stall(profile, row.cost);
+    entries += entry(
+        share_of(analysis, row), link_to(analysis, row.kernel, row.place),
+        markup("{}<p class=verdict><i class='swatch family-{}'></i>{} <span>{}</span></p>",
+               quotation(profile.code, row.kernel, row.place, sources),
+               static_cast<int>(stall.family), describe_cost(profile, row.cost), stall.advice));
+  }
+  return card("lines", "Hottest lines", "Share of the run, with its 95% interval",
+              markup("<ol class=ranked>{}</ol>", entries));
+}
+
+}  // namespace pcsample

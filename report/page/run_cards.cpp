@@ -1,0 +1,126 @@
+// The cards about the run itself: its timeline, its overhead and its samples.
+#include <algorithm>
+#include <cmath>
+
+#include "analysis/views/timeline.h"
+#include "report/page/cards.h"
+#include "report/page/figures.h"
+#include "report/text.h"
+#include "report/words.h"
+
+namespace pcsample {
+namespace {
+
+constexpr size_t kLanes = 8;
+constexpr double kMostTicks = 10;
+
+double seconds(int64_t time_ns) { return static_cast<double>(time_ns) / 1e9; }
+
+// The time that the timeline spans. It is never empty.
+struct Axis {
+  double begin_s;
+  double length_s;
+
+  double percent(double time_s) const { return 100 * (time_s - begin_s) / length_s; }
+};
+
+// At multiples of 1, 2 or 5 times a power of ten.
+Html ticks(const Axis& axis) {
+  const double least = axis.length_s / kMostTicks;
+  const double power = std::pow(10, std::floor(std::log10(least)));
+  const double step = power * (2 * power >= least ? 2 : 5 * power >= least ? 5 : 10);
+  Html marks;
+  for (int i = 0; i <= kMostTicks; ++i) {
+    const double time_s = step * (std::ceil(axis.begin_s / step) + i);
+    if (axis.percent(time_s) > 100) break;
+    marks += markup("<span style='left:{:.2f}%'>{:g} s</span>", axis.percent(time_s), time_s);
+  }
+  return marks;
+}
+
+Html lane(const Analysis& analysis, const Timeline& timeline, const Timeline::Lane& lane,
+          const Axis& axis) {
+  Html marks;
+  for (size_t i = 0; i < lane.shares.size(); ++i) {
+    if (lane.shares[i] == 0) continue;
+    const double from_s = seconds(timeline.edges_ns[i]);
+    const double to_s = seconds(timeline.edges_ns[i + 1]);
+    marks += markup(
+        "<i style='left:{:.2f}%;right:{:.2f}%;--share:{:.0f}%' title='{} from {:.2f} to {:.2f} "
+        "s'></i>",
+        axis.percent(from_s), 100 - axis.percent(to_s), 100 * lane.shares[i],
+        format_share(lane.shares[i]), from_s, to_s);
+  }
+  if (lane.kernel == kNone) return markup("<span>all others</span><p>{}</p>\n", marks);
+  return markup("<a href='#kernel={0}' title='{1}'>{1}</a><p>{2}</p>\n", lane.kernel,
+                printable(analysis.profile.code.functions[lane.kernel].short_name, kLongestLine),
+                marks);
+}
+
+// With a bar for `part` of 1.
+Html figure(const Html& label, std::string_view value, double part = 0) {
+  const Html bar =
+      part > 0 ? markup("<span class=bar style='width:{:.1f}%'></span>", 100 * part) : Html{};
+  return markup("<tr><th>{}</th><td class=gauge>{}</td><td>{}</td></tr>", label, bar, value);
+}
+
+Html sum(std::string_view label, std::string_view value) {
+  return markup("<tr class=sum><th colspan=2>{}</th><td>{}</td></tr>", label, value);
+}
+
+}  // namespace
+
+Html timeline_card(const Analysis& analysis) {
+  const Timeline timeline = timeline_of(analysis, kLanes);
+  if (timeline.lanes.empty()) return {};
+  const double begin_s = seconds(timeline.edges_ns.front());
+  const Axis axis{begin_s, std::max(seconds(timeline.edges_ns.back()) - begin_s, 1e-3)};
+  Html lanes;
+  for (const Timeline::Lane& each : timeline.lanes) lanes += lane(analysis, timeline, each, axis);
+  return card("wide", "Timeline",
+              "Each kernel's share of the samples that arrived in a stretch of the run",
+              markup("<div class=timeline>{}<div class=ticks>{}</div></div>", lanes, ticks(axis)));
+}
+
+Html ledger_cards(const Overhead& overhead) {
+  Html delays;
+  Html others;
+  for (const LedgerEntry& entry : kLedgerEntries) {
+    const Html label =
+        markup("{}{}", entry.label, Html{entry.estimated ? " <small>estimated</small>" : ""});
+    const std::string amount = ledger_amount(overhead.ledger, entry);
+    if (entry.unit == LedgerEntry::Unit::kDelay) {
+      delays += figure(label, amount,
+                       seconds(overhead.ledger.*entry.amount) / seconds(overhead.added_ns));
+    } else {
+      others += figure(label, amount);
+    }
+  }
+  Html cards =
+      card("narrow", "What profiling added", "",
+           markup("<table class=figures>{}{}</table><p class=aside>{}</p>", delays,
+                  sum("added to the run", format_duration(overhead.added_ns)), overhead.advice));
+  cards +=
+      card("narrow", "What it used besides", "", markup("<table class=figures>{}</table>", others));
+  return cards;
+}
+
+Html samples_card(const Analysis& analysis) {
+  const Totals& totals = analysis.health.totals;
+  const auto received = static_cast<double>(totals.received);
+  const auto part = [received](std::string_view label, uint64_t raw) {
+    const auto count = static_cast<double>(raw);
+    return figure(markup("{}", label), format_count(count), count / received);
+  };
+  const Run& run = analysis.profile.run;
+  return card(
+      "narrow", "Where the samples went", "",
+      markup("<table class=figures>{}{}{}{}{}</table>"
+             "<p class=aside>Recorded at {} by pcsample {}.</p>",
+             part("in the profile", analysis.health.shown),
+             part("in kernels not selected", totals.filtered),
+             part("in the driver's own kernels", totals.internal), part("dropped", totals.dropped),
+             sum("received", format_count(received)), run.started_at, run.tool_version));
+}
+
+}  // namespace pcsample

@@ -1,0 +1,54 @@
+// What a row waits for, and what it holds up.
+import type { Arrow } from "./arrows";
+import type { Instruction, Kernel, Row } from "./kernel";
+
+/** Smaller parts than this of a row's largest tie would hide it. */
+const LEAST_PART = 0.05;
+const MOST_TIES = 3;
+
+export interface Tie {
+  /** An instruction for an instruction, and a line for a line. */
+  other: Row;
+  /** What the cause does: "a global load". */
+  work: string;
+  weighted: number;
+}
+
+export interface Ties {
+  waitsFor: Tie[];
+  holdsUp: Tie[];
+}
+
+/** The main ties in which the row is the `own` end, costliest first. */
+function gather({ block: { blames }, instructions }: Kernel, row: Row, own: "waiter" | "cause") {
+  const others = own === "waiter" ? blames.cause : blames.waiter;
+  const asRow = (at: Instruction) => (row.kind === "line" ? at.links[0]! : at);
+  const byOther = new Map<Row, Map<string, Tie>>();
+  blames[own].forEach((position, i) => {
+    if (asRow(instructions[position]!) !== row || others[i] === position) return;
+    const [other, work] = [asRow(instructions[others[i]!]!), blames.work[i]!];
+    const byWork = byOther.get(other) ?? new Map<string, Tie>();
+    const weighted = (byWork.get(work)?.weighted ?? 0) + blames.weighted[i]!;
+    byOther.set(other, byWork.set(work, { other, work, weighted }));
+  });
+  const ties = [...byOther.values()].flatMap((byWork) => [...byWork.values()]);
+  ties.sort((a, b) => b.weighted - a.weighted);
+  return ties.slice(0, MOST_TIES).filter((tie) => tie.weighted >= LEAST_PART * ties[0]!.weighted);
+}
+
+/** Only the direction that the kernel is charged in, unless the row has nothing in that one. */
+export function tiesOf(kernel: Kernel, row: Row): Ties {
+  const [waitsFor, holdsUp] = [gather(kernel, row, "waiter"), gather(kernel, row, "cause")];
+  const asCause = kernel.caused ? holdsUp.length > 0 : waitsFor.length === 0;
+  return asCause ? { waitsFor: [], holdsUp } : { waitsFor, holdsUp: [] };
+}
+
+/** Each points from what waits to its cause. */
+export function causeArrows(kernel: Kernel, row: Row | undefined): Arrow[] {
+  if (!row) return [];
+  const { waitsFor, holdsUp } = tiesOf(kernel, row);
+  return [
+    ...waitsFor.map(({ other }): Arrow => ({ kind: "cause", from: row, to: other })),
+    ...holdsUp.map(({ other }): Arrow => ({ kind: "cause", from: other, to: row })),
+  ];
+}
