@@ -75,9 +75,7 @@ void read_debug(const ElfFile& elf, DebugSections& debug) {
 
 Cubin read_cubin(std::string_view image) {
   const ElfFile elf{std::string(image)};
-  Cubin cubin{
-      read_code(elf),
-      {{".debug_line", {}}, {".debug_str", {}}, {".debug_info", {}}, {".debug_abbrev", {}}}};
+  Cubin cubin{read_code(elf)};
   try {
     read_debug(elf, cubin.debug);
   } catch (const Error& error) {

@@ -48,7 +48,9 @@ using DebugSections = std::map<std::string, std::string>;
 
 struct Cubin {
   std::vector<CodeSection> code;
-  DebugSections debug;        // those that lines and inline stacks need; absent ones are empty
+  // Those that lines and inline stacks need; absent ones are empty.
+  DebugSections debug = {
+      {".debug_line", {}}, {".debug_str", {}}, {".debug_info", {}}, {".debug_abbrev", {}}};
   std::string debug_problem;  // why `debug` cannot be used, if it cannot
 };
 

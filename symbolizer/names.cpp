@@ -7,6 +7,7 @@
 #include <memory>
 
 #include "symbolizer/own_stack.h"
+#include "symbolizer/printed_size.h"
 
 namespace pcsample {
 namespace {
@@ -14,6 +15,9 @@ namespace {
 // LLVM's demangler recurses without a limit, at worst once for each byte of the name.
 constexpr size_t kStackBytesPerNameByte = 512;
 constexpr size_t kMaxDemangledBytes = size_t{2} << 20;
+// A name refers back to its own parts, so a few hundred bytes can stand for terabytes of text.
+constexpr double kMaxPrintedBytes = 1 << 20;
+constexpr double kMaxGrowth = 256;
 
 std::string take(char* allocated) {
   const std::unique_ptr<char, decltype(&std::free)> text(allocated, &std::free);
@@ -56,6 +60,8 @@ std::string plain_scope(std::string_view scope) {
 }
 
 void demangle(const std::string& mangled, NameForms& forms) {
+  const auto mangled_bytes = static_cast<double>(mangled.size());
+  if (printed_size(mangled) > kMaxPrintedBytes + kMaxGrowth * mangled_bytes) return;
   llvm::ItaniumPartialDemangler demangler;
   if (demangler.partialDemangle(mangled.c_str()) || !demangler.isFunction()) return;
   const std::string bare = take(demangler.getFunctionBaseName(nullptr, nullptr));

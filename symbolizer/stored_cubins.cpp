@@ -10,8 +10,7 @@
 #include "base/error.h"
 #include "store/packing.h"
 #include "symbolizer/cubin.h"
-#include "symbolizer/elf.h"
-#include "symbolizer/line_table.h"
+#include "symbolizer/lines.h"
 #include "symbolizer/sources.h"
 
 namespace pcsample {
@@ -39,7 +38,7 @@ std::map<uint64_t, std::set<Index>> wanted_files(const Code& code) {
 // By profile_path(). A damaged cubin has none, which leaves its files unverified.
 std::unordered_map<std::string, CompiledFile> compiled_files(const StoredCubin& stored) try {
   std::unordered_map<std::string, CompiledFile> files;
-  for (CompiledFile& file : read_line_table(read_cubin(unpack_cubin(stored)).debug).files) {
+  for (CompiledFile& file : read_lines(read_cubin(unpack_cubin(stored)), {}).files) {
     std::string path = profile_path(file);
     files.emplace(std::move(path), std::move(file));
   }
@@ -79,15 +78,6 @@ SourceFile find_for_all(const std::string& path, const Versions& versions,
   return std::ranges::all_of(versions, fits) ? found : SourceFile{path, SourceState::kChanged};
 }
 
-bool is_needed_later(const ElfSection& section) {
-  const std::string_view name = section.name;
-  static const std::set<uint32_t> tables = {SHT_SYMTAB, SHT_SYMTAB_SHNDX, SHT_STRTAB,
-                                            SHT_REL,    SHT_RELA,         SHT_NOTE};
-  return tables.contains(section.header.sh_type) || name.starts_with(kCodePrefix) ||
-         name.starts_with(".nv.info") || name == ".nv.callgraph" || name == ".nv.compat" ||
-         name == ".debug_line" || name == ".debug_str";
-}
-
 }  // namespace
 
 void fill_sources(Profile& profile, std::span<const SourceFolder> folders) {
@@ -102,24 +92,6 @@ void fill_sources(Profile& profile, std::span<const SourceFolder> folders) {
     file.state = found.state;
     file.text = std::move(found.text);
   }
-}
-
-std::string without_source_text(std::string_view image) try {
-  std::string blanked(image);
-  const ElfFile elf(blanked);
-  for (const ElfSection& section : elf.sections()) {
-    const size_t size = section.bytes().size();
-    if (size > 0) blanked.replace(section.header.sh_offset, size, size, '\0');
-  }
-  // Afterwards, because from sm_100 on two sections can share their bytes.
-  for (const ElfSection& section : elf.sections()) {
-    const std::string_view bytes = section.bytes();
-    if (bytes.empty() || !is_needed_later(section)) continue;
-    blanked.replace(section.header.sh_offset, bytes.size(), bytes);
-  }
-  return blanked;
-} catch (const Error&) {
-  return {};
 }
 
 }  // namespace pcsample

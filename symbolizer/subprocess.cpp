@@ -3,6 +3,8 @@
 #include <fcntl.h>
 #include <fmt/format.h>
 #include <poll.h>
+#include <sys/prctl.h>
+#include <sys/resource.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -10,6 +12,7 @@
 #include <array>
 #include <cerrno>
 #include <csignal>
+#include <cstdio>
 #include <optional>
 #include <thread>
 
@@ -23,7 +26,7 @@ namespace {
 constexpr int kPollIntervalMs = 100;
 constexpr size_t kMaxQuotedBytes = 200;
 
-// One of the tool's outputs.
+// One of a child's outputs.
 struct Stream {
   Stream() {
     std::array<int, 2> ends{};
@@ -49,21 +52,10 @@ struct Stream {
   std::string text;
 };
 
-// A running tool, killed with its process group unless it was seen to end.
+// A running process, killed with its process group unless it was seen to end.
 class Child {
  public:
-  Child(const std::vector<std::string>& command, UniqueFd out, UniqueFd err) {
-    Spawn spawn;
-    posix_spawn_file_actions_adddup2(spawn.files(), out.get(), STDOUT_FILENO);
-    posix_spawn_file_actions_adddup2(spawn.files(), err.get(), STDERR_FILENO);
-    posix_spawn_file_actions_addopen(spawn.files(), STDIN_FILENO, "/dev/null", O_RDONLY, 0);
-    sigset_t none;
-    sigemptyset(&none);
-    posix_spawnattr_setsigmask(spawn.attributes(), &none);
-    posix_spawnattr_setflags(spawn.attributes(), POSIX_SPAWN_SETPGROUP | POSIX_SPAWN_SETSIGMASK);
-    const int failure = spawn.start(pid_, command);
-    if (failure != 0) throw system_error("cannot run " + command[0], failure);
-  }
+  explicit Child(pid_t pid) : pid_(pid) {}
   Child(const Child&) = delete;
   Child& operator=(const Child&) = delete;
 
@@ -82,7 +74,7 @@ class Child {
   }
 
  private:
-  pid_t pid_ = 0;
+  pid_t pid_;
 };
 
 std::string describe_failure(int status, std::string_view complaints) {
@@ -93,20 +85,63 @@ std::string describe_failure(int status, std::string_view complaints) {
          (complaint.empty() ? "" : ": " + complaint);
 }
 
-}  // namespace
+pid_t spawn_tool(const std::vector<std::string>& command, int out, int err) {
+  Spawn spawn;
+  posix_spawn_file_actions_adddup2(spawn.files(), out, STDOUT_FILENO);
+  posix_spawn_file_actions_adddup2(spawn.files(), err, STDERR_FILENO);
+  posix_spawn_file_actions_addopen(spawn.files(), STDIN_FILENO, "/dev/null", O_RDONLY, 0);
+  sigset_t none;
+  sigemptyset(&none);
+  posix_spawnattr_setsigmask(spawn.attributes(), &none);
+  posix_spawnattr_setflags(spawn.attributes(), POSIX_SPAWN_SETPGROUP | POSIX_SPAWN_SETSIGMASK);
+  pid_t pid = 0;
+  const int failure = spawn.start(pid, command);
+  if (failure != 0) throw system_error("cannot run " + command[0], failure);
+  return pid;
+}
 
-std::string run_tool(const std::vector<std::string>& command, const ToolLimits& limits) {
+// A lower limit stays.
+void limit(decltype(RLIMIT_AS) resource, rlim_t most) {
+  const rlimit lowered{most, most};
+  setrlimit(resource, &lowered);
+}
+
+// The life of a forked copy, which must run none of the parent's destructors or exit handlers.
+[[noreturn]] void work_and_exit(const std::function<std::string()>& work, size_t memory_bytes,
+                                int out, int err) {
+  try {
+    dup2(out, STDOUT_FILENO);
+    dup2(err, STDERR_FILENO);
+    // Among them are other threads' pipes, and the lock of the run.
+    closefrom(STDERR_FILENO + 1);
+    prctl(PR_SET_PDEATHSIG, SIGKILL);
+    limit(RLIMIT_CORE, 0);
+    limit(RLIMIT_AS, std::stoull(read_file("/proc/self/statm")) * getpagesize() + memory_bytes);
+    write_all(STDOUT_FILENO, work(), "the result");
+    _exit(0);
+  } catch (const std::exception& error) {
+    dprintf(STDERR_FILENO, "%s", error.what());
+    _exit(1);
+  }
+}
+
+// `start_child` is given the descriptors of the two outputs, and returns the leader of a new
+// process group.
+std::string collect(const std::string& name, const ToolLimits& limits,
+                    const std::function<pid_t(int, int)>& start_child) {
   const auto start = std::chrono::steady_clock::now();
   Stream out;
   Stream err;
-  Child child(command, std::move(out.sink), std::move(err.sink));
+  Child child(start_child(out.sink.get(), err.sink.get()));
+  out.sink = UniqueFd();
+  err.sink = UniqueFd();
   std::optional<int> status;
   while (!status) {
     if (std::chrono::steady_clock::now() - start > limits.time) {
-      throw Error(fmt::format("{} did not finish in {:.3g} s", command[0], limits.time.count()));
+      throw Error(fmt::format("{} did not finish in {:.3g} s", name, limits.time.count()));
     }
     if (out.text.size() + err.text.size() > limits.output_bytes) {
-      throw Error(fmt::format("{} printed more than {} bytes", command[0], limits.output_bytes));
+      throw Error(fmt::format("{} printed more than {} bytes", name, limits.output_bytes));
     }
     if (out.open() || err.open()) {
       std::array<pollfd, 2> ready = {{{out.source.get(), POLLIN}, {err.source.get(), POLLIN}}};
@@ -117,8 +152,29 @@ std::string run_tool(const std::vector<std::string>& command, const ToolLimits& 
       std::this_thread::sleep_for(std::chrono::milliseconds(1));
     }
   }
-  if (*status != 0) throw Error(command[0] + " " + describe_failure(*status, err.text));
+  if (*status != 0) throw Error(name + " " + describe_failure(*status, err.text));
   return std::move(out.text);
+}
+
+}  // namespace
+
+std::string run_tool(const std::vector<std::string>& command, const ToolLimits& limits) {
+  return collect(command[0], limits,
+                 [&](int out, int err) { return spawn_tool(command, out, err); });
+}
+
+std::string run_forked(const std::string& name, const std::function<std::string()>& work,
+                       const ToolLimits& limits, size_t memory_bytes) {
+  return collect(name, limits, [&](int out, int err) {
+    const pid_t pid = fork();
+    if (pid == 0) work_and_exit(work, memory_bytes, out, err);
+    if (pid < 0) {
+      const int code = errno;
+      throw system_error("cannot start " + name, code);
+    }
+    setpgid(pid, pid);
+    return pid;
+  });
 }
 
 }  // namespace pcsample

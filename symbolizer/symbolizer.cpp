@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <atomic>
+#include <functional>
 #include <future>
 #include <thread>
 #include <unordered_map>
@@ -11,11 +12,11 @@
 #include "base/error.h"
 #include "base/hash.h"
 #include "symbolizer/cubin.h"
+#include "symbolizer/lines.h"
 #include "symbolizer/listing.h"
 #include "symbolizer/names.h"
 #include "symbolizer/nvdisasm.h"
 #include "symbolizer/sources.h"
-#include "symbolizer/stacks.h"
 
 namespace pcsample {
 namespace {
@@ -23,17 +24,18 @@ namespace {
 // nvdisasm can take hundreds of megabytes for one cubin.
 constexpr size_t kMaxParallelCubins = 8;
 
+// A requested function that the cubin has.
+struct Target {
+  CodeSection section;
+  size_t function = 0;  // among its piece's
+};
+
 // What one cubin adds to a Code. Its indexes refer to its own frames and files.
 struct Piece {
   std::vector<Function> functions;
+  std::vector<Target> targets;
   std::vector<Frame> frames;
   std::vector<CompiledFile> files;
-};
-
-// A requested function that the cubin has.
-struct Target {
-  const CodeSection* section;
-  Function* function;
 };
 
 void add_routines(const CodeSection& section, Function& function) {
@@ -46,43 +48,51 @@ void add_routines(const CodeSection& section, Function& function) {
   }
 }
 
-void add_sass(std::string_view image, std::span<const Target> targets) {
+void add_sass(std::string_view image, Piece& piece) {
   std::vector<uint32_t> symbols;
-  for (const Target& target : targets) symbols.push_back(target.section->symbol);
+  for (const Target& target : piece.targets) symbols.push_back(target.section.symbol);
+  if (symbols.empty()) return;
   Listing listing;
+  std::string failure;
   try {
     listing = parse_listing(run_nvdisasm(image, symbols));
   } catch (const std::runtime_error& error) {
-    for (const Target& target : targets) target.function->sass_problem = error.what();
-    return;
+    failure = error.what();
   }
-  for (const auto& [section, function] : targets) {
-    const std::vector<std::string>& sass = listing[section->name];
-    if (sass.size() != section->instruction_count) {
-      function->sass_problem =
+  for (const auto& [section, position] : piece.targets) {
+    Function& function = piece.functions[position];
+    const std::vector<std::string>& sass = listing[section.name];
+    if (!failure.empty()) {
+      function.sass_problem = failure;
+    } else if (sass.size() != section.instruction_count) {
+      function.sass_problem =
           fmt::format("nvdisasm's output was not understood: it has {} instructions instead of {}",
-                      sass.size(), section->instruction_count);
-      continue;
+                      sass.size(), section.instruction_count);
+    } else {
+      for (size_t i = 0; i < sass.size(); ++i) function.instructions[i].sass = sass[i];
     }
-    for (size_t i = 0; i < sass.size(); ++i) function->instructions[i].sass = sass[i];
   }
 }
 
-void add_lines(const Cubin& cubin, std::span<const Target> targets, Piece& piece) {
-  Stacks stacks(cubin);
-  for (const auto& [section, function] : targets) {
-    const std::vector<Index> frames = stacks.locate(*section);
-    for (size_t i = 0; i < frames.size(); ++i) function->instructions[i].frame = frames[i];
+void add_lines(const Cubin& cubin, Piece& piece) {
+  std::vector<CodeSection> sections;
+  for (const Target& target : piece.targets) sections.push_back(target.section);
+  Lines lines = read_lines(cubin, sections);
+  for (size_t t = 0; t < sections.size(); ++t) {
+    Function& function = piece.functions[piece.targets[t].function];
+    const std::vector<Index>& frames = lines.located[t];
+    for (size_t i = 0; i < frames.size(); ++i) function.instructions[i].frame = frames[i];
     if (std::ranges::any_of(frames, [](Index frame) { return frame != kNone; })) continue;
-    function->line_problem =
-        stacks.files().empty()
+    function.line_problem =
+        lines.files.empty()
             ? "compiled without line information; add -lineinfo"
             : "the compiler generated this function, or its file was compiled without -lineinfo";
   }
-  piece.frames = stacks.frames();
-  piece.files = stacks.files();
+  piece.frames = std::move(lines.frames);
+  piece.files = std::move(lines.files);
 }
 
+// All but the SASS.
 Piece read_piece(const CubinRequest& request) {
   Cubin cubin;
   std::string unknown = "the cubin has no code of this name";
@@ -100,7 +110,6 @@ Piece read_piece(const CubinRequest& request) {
   }
 
   Piece piece{std::vector<Function>(names.size())};
-  std::vector<Target> targets;
   const uint64_t hash = content_hash(request.image);
   for (size_t i = 0; i < names.size(); ++i) {
     Function& function = piece.functions[i];
@@ -108,40 +117,38 @@ Piece read_piece(const CubinRequest& request) {
     if (const CodeSection* section = sections[names[i]]) {
       function.instructions.resize(section->instruction_count);
       add_routines(*section, function);
-      targets.push_back({section, &function});
+      piece.targets.push_back({*section, i});
     } else {
       function.sass_problem = function.line_problem = unknown;
     }
   }
-  if (targets.empty()) return piece;
+  if (piece.targets.empty()) return piece;
 
-  add_sass(request.image, targets);
   try {
-    add_lines(cubin, targets, piece);
+    add_lines(cubin, piece);
   } catch (const Error& error) {
-    for (const Target& target : targets) {
-      target.function->line_problem =
+    for (const Target& target : piece.targets) {
+      piece.functions[target.function].line_problem =
           fmt::format("the cubin's line information is damaged: {}", error.what());
-      for (Instruction& instruction : target.function->instructions) instruction.frame = kNone;
     }
   }
   return piece;
 }
 
-std::vector<Piece> read_pieces(std::span<const CubinRequest> cubins) {
-  std::vector<Piece> pieces(cubins.size());
+// Calls `work` with each number below `count`.
+void in_parallel(size_t count, const std::function<void(size_t)>& work) {
   std::atomic<size_t> next = 0;
-  const auto work = [&] {
-    for (size_t i = next++; i < cubins.size(); i = next++) pieces[i] = read_piece(cubins[i]);
+  const auto take_turns = [&] {
+    for (size_t i = next++; i < count; i = next++) work(i);
   };
   const size_t cores = std::max(1U, std::thread::hardware_concurrency());
-  std::vector<std::future<void>> workers(std::min({cubins.size(), cores, kMaxParallelCubins}));
-  for (std::future<void>& worker : workers) worker = std::async(std::launch::async, work);
+  std::vector<std::future<void>> workers(std::min({count, cores, kMaxParallelCubins}));
+  for (std::future<void>& worker : workers) worker = std::async(std::launch::async, take_turns);
   for (std::future<void>& worker : workers) worker.get();
-  return pieces;
 }
 
-void append(Piece piece, Sources sources, std::span<const SourceFolder> folders, Code& code) {
+// Moves the piece's frames and files to `code`, and makes its functions refer to them there.
+void move_frames(Piece& piece, Sources sources, std::span<const SourceFolder> folders, Code& code) {
   struct File {
     Index index = kNone;
     bool library = false;
@@ -167,7 +174,6 @@ void append(Piece piece, Sources sources, std::span<const SourceFolder> folders,
       instruction.user_frame = user_frames[instruction.frame];
       instruction.frame += first;
     }
-    code.functions.push_back(std::move(function));
   }
 }
 
@@ -175,7 +181,14 @@ void append(Piece piece, Sources sources, std::span<const SourceFolder> folders,
 
 void symbolize(std::span<const CubinRequest> cubins, Sources sources, Code& code,
                std::span<const SourceFolder> folders) {
-  for (Piece& piece : read_pieces(cubins)) append(std::move(piece), sources, folders, code);
+  std::vector<Piece> pieces(cubins.size());
+  in_parallel(cubins.size(), [&](size_t i) { pieces[i] = read_piece(cubins[i]); });
+  // Before the slow nvdisasm, because a program may delete the sources that it generated.
+  for (Piece& piece : pieces) move_frames(piece, sources, folders, code);
+  in_parallel(cubins.size(), [&](size_t i) { add_sass(cubins[i].image, pieces[i]); });
+  for (Piece& piece : pieces) {
+    std::ranges::move(piece.functions, std::back_inserter(code.functions));
+  }
 }
 
 void assign_short_names(Code& code) {
