@@ -6,7 +6,7 @@ function(add_cubins name source)
   cmake_parse_arguments(arg "" "LINK" "FLAGS;ARCHITECTURES" ${ARGN})
   foreach(architecture IN LISTS arg_ARCHITECTURES)
     set(cubin ${name}.sm_${architecture}.cubin)
-    set(inputs ${fixtures}/${source})
+    cmake_path(ABSOLUTE_PATH source BASE_DIRECTORY ${fixtures} OUTPUT_VARIABLE inputs)
     set(flags -cubin -arch=sm_${architecture} --extended-lambda ${arg_FLAGS})
     if(arg_LINK)
       list(APPEND inputs ${fixtures}/${arg_LINK})
@@ -26,12 +26,23 @@ add_cubins(plain planted.cu ARCHITECTURES 90)
 add_cubins(debug planted.cu FLAGS -G ARCHITECTURES 80 120)
 add_cubins(linked planted.cu LINK second_unit.cu FLAGS -lineinfo ARCHITECTURES 80 90 120)
 add_cubins(linked_debug planted.cu LINK second_unit.cu FLAGS -G ARCHITECTURES 90)
-add_cubins(library library.cu FLAGS -lineinfo ARCHITECTURES 80 120)
+# By way of PTX, which is an oracle too.
+foreach(architecture 75 80 90 100 120)
+  set(ptx ${CMAKE_CURRENT_BINARY_DIR}/library.sm_${architecture}.ptx)
+  add_custom_command(OUTPUT ${ptx}
+    COMMAND ${CUDAToolkit_NVCC_EXECUTABLE} -ptx -lineinfo -arch=sm_${architecture}
+      ${fixtures}/library.cu -o ${ptx}
+    DEPENDS ${fixtures}/library.cu VERBATIM)
+  add_cubins(library ${ptx} FLAGS -lineinfo ARCHITECTURES ${architecture})
+endforeach()
+add_cubins(triton python/triton.ptx FLAGS -lineinfo ARCHITECTURES 75 90 120)
+add_cubins(numba python/numba.ptx FLAGS -lineinfo ARCHITECTURES 75 90 120)
 add_custom_target(symbolizer_cubins DEPENDS ${cubins})
 
 pcsample_test(names_test SOURCES names_test.cpp LIBRARIES pcsample_names)
 
-pcsample_test(symbolizer_test SOURCES failures_test.cpp lines_test.cpp sources_test.cpp
+pcsample_test(symbolizer_test
+  SOURCES failures_test.cpp jit_test.cpp lines_test.cpp oracles_test.cpp sources_test.cpp
   LIBRARIES pcsample_symbolizer pcsample_store CUDA::nvrtc)
 add_dependencies(symbolizer_test symbolizer_cubins)
 target_compile_definitions(symbolizer_test PRIVATE

@@ -1,6 +1,8 @@
 // The cubins that the build compiles from fixtures/, and ways to look at their symbolized code.
 #pragma once
 
+#include <gtest/gtest.h>
+
 #include <algorithm>
 #include <filesystem>
 #include <string>
@@ -47,6 +49,32 @@ inline std::vector<Stack> stacks_of(const Code& code, const Function& function) 
       function.instructions, stacks.begin(),
       [&](const Instruction& instruction) { return stack_of(code, instruction.frame); });
   return stacks;
+}
+
+// The place of the comment `mark: NAME` in the fixtures.
+inline std::string mark(const std::string& name) {
+  for (const auto& file : std::filesystem::recursive_directory_iterator(FIXTURE_DIR)) {
+    if (!file.is_regular_file()) continue;
+    const std::string text = read_file(file);
+    const size_t found = text.find(" mark: " + name + "\n");
+    if (found == std::string::npos) continue;
+    const std::string_view before(text.data(), found);
+    return place(file, 1 + std::ranges::count(before, '\n'));
+  }
+  throw std::invalid_argument("no mark " + name);
+}
+
+inline bool is_slow_path(const Instruction& instruction) {
+  return instruction.routine.starts_with("__cuda_");
+}
+
+// For tests of several cubins, by name.
+class Build : public testing::TestWithParam<std::string> {};
+
+inline std::string test_name(const testing::TestParamInfo<std::string>& info) {
+  std::string name = info.param;
+  std::ranges::replace(name, '.', '_');
+  return name;
 }
 
 }  // namespace pcsample

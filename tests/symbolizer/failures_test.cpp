@@ -1,5 +1,8 @@
 // What the symbolizer does when a cubin or nvdisasm is not as it should be.
+#include <unistd.h>
+
 #include <array>
+#include <csignal>
 #include <cstdlib>
 #include <optional>
 #include <random>
@@ -107,6 +110,19 @@ TEST(Tool, LeadsItsOwnProcessGroup) {
       run_tool({"/bin/sh", "-c", "read -r pid _ _ _ group _ </proc/$$/stat; echo $((pid - group))"},
                {std::chrono::minutes(5), 100}),
       "0\n");
+}
+
+TEST(Forked, WhateverGoesWrongInItIsOnlyAnError) {
+  const auto running = [](const std::function<std::string()>& work, double limit_s = 300) {
+    return [=] {
+      return run_forked("it", work, {std::chrono::duration<double>(limit_s), 100}, 64 << 20);
+    };
+  };
+  EXPECT_EQ(running([] { return "result"; })(), "result");
+  EXPECT_THAT(running([]() -> std::string { throw Error("the cause"); }), fails_with("the cause"));
+  EXPECT_THAT(running([] { return std::to_string(raise(SIGSEGV)); }), fails_with("signal 11"));
+  EXPECT_THAT(running([] { return std::to_string(pause()); }, 0.2), fails_with("did not finish"));
+  EXPECT_THAT(running([] { return std::string(1 << 30, ' '); }), fails_with("bad_alloc"));
 }
 
 TEST(MissingLines, TheFlagToAddIsNamed) {

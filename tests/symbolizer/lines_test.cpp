@@ -1,139 +1,23 @@
-// Lines, stacks and SASS of sound cubins, against planted lines and nvdisasm's own annotations.
+// Lines, stacks and SASS of sound cubins, against planted lines.
 #include <gmock/gmock.h>
 #include <gtest/gtest.h>
 
-#include <map>
 #include <set>
 
 #include "symbolizer/listing.h"
-#include "symbolizer/nvdisasm.h"
 #include "symbolizer/sources.h"
-#include "symbolizer/subprocess.h"
-#include "symbolizer/text.h"
 #include "tests/symbolizer/cubins.h"
 
 namespace pcsample {
 namespace {
 
 using testing::Contains;
-using testing::ContainsRegex;
 using testing::Each;
 using testing::ElementsAre;
 using testing::Field;
 using testing::HasSubstr;
 using testing::IsEmpty;
 using testing::IsSupersetOf;
-using testing::Not;
-
-// The place of the comment `// mark: NAME` in the fixtures.
-std::string mark(const std::string& name) {
-  for (const auto& file : std::filesystem::directory_iterator(FIXTURE_DIR)) {
-    const std::string text = read_file(file);
-    const size_t found = text.find("// mark: " + name + "\n");
-    if (found == std::string::npos) continue;
-    const std::string_view before(text.data(), found);
-    return place(file, 1 + std::ranges::count(before, '\n'));
-  }
-  throw std::invalid_argument("no mark " + name);
-}
-
-// nvdisasm's annotation of each instruction, by section. It is empty where none precedes it.
-std::map<std::string, std::vector<Stack>> annotations(const std::string& cubin, const char* flag) {
-  const std::string text = run_tool({find_nvdisasm(), "-c", flag, cubin_path(cubin)},
-                                    {std::chrono::minutes(5), SIZE_MAX});
-  std::map<std::string, std::vector<Stack>> sections;
-  std::string section;
-  Stack pending;
-  for (const std::string_view line : split(text, '\n')) {
-    if (line.starts_with(".text.")) {
-      section = line.substr(6, line.size() - 7);
-    } else if (line.starts_with("//## File")) {
-      const std::vector<std::string_view> parts = split(line, '"');
-      const std::string number(parts.at(2).substr(std::string_view(", line ").size()));
-      pending.push_back(place(parts.at(1), std::stoi(number)));
-    } else if (line.starts_with("/*")) {
-      sections[section].push_back(std::exchange(pending, {}));
-    }
-  }
-  return sections;
-}
-
-bool is_slow_path(const Instruction& instruction) {
-  return instruction.routine.starts_with("__cuda_");
-}
-
-class Build : public testing::TestWithParam<std::string> {};
-class AnyBuild : public Build {};
-
-std::string test_name(const testing::TestParamInfo<std::string>& info) {
-  std::string name = info.param;
-  std::ranges::replace(name, '.', '_');
-  return name;
-}
-
-TEST_P(AnyBuild, EveryInstructionHasSassAndTheLineThatNvdisasmGives) {
-  const Code code = symbolize_fixture(GetParam());
-  const auto expected = annotations(GetParam(), "-g");
-  ASSERT_EQ(code.functions.size(), expected.size());
-  size_t compared = 0;
-  for (const Function& function : code.functions) {
-    SCOPED_TRACE(function.mangled_name);
-    EXPECT_EQ(function.sass_problem, "");
-    const std::vector<Stack>& notes = expected.at(function.mangled_name);
-    ASSERT_EQ(function.instructions.size(), notes.size());
-    Stack line;
-    for (size_t i = 0; i < notes.size(); ++i) {
-      const Instruction& instruction = function.instructions[i];
-      ASSERT_THAT(instruction.sass, ContainsRegex("^(@!?U?P[0-9T] )?[A-Z]"));
-      ASSERT_THAT(instruction.sass, Not(ContainsRegex("\\.L_|  |;")));
-      if (!notes[i].empty()) line = {notes[i].back()};
-      if (is_slow_path(instruction)) continue;
-      Stack stack = stack_of(code, instruction.frame);
-      stack.resize(std::min<size_t>(stack.size(), 1));
-      ASSERT_EQ(stack, line) << "at instruction " << i;
-      compared += stack.size();
-    }
-  }
-  EXPECT_GT(compared, 100);
-}
-
-INSTANTIATE_TEST_SUITE_P(Cubins, AnyBuild,
-                         testing::Values("lineinfo.sm_75", "lineinfo.sm_80", "lineinfo.sm_90",
-                                         "lineinfo.sm_100", "lineinfo.sm_120", "debug.sm_80",
-                                         "debug.sm_120", "linked.sm_80", "linked.sm_90",
-                                         "linked.sm_120", "linked_debug.sm_90", "library.sm_80",
-                                         "library.sm_120"),
-                         test_name);
-
-class LibraryBuild : public Build {};
-
-TEST_P(LibraryBuild, StacksAreThoseThatNvdisasmGives) {
-  const Code code = symbolize_fixture(GetParam(), {"sort_block"});
-  const std::vector<Stack> stacks = stacks_of(code, code.functions[0]);
-  const std::vector<Stack> expected = annotations(GetParam(), "-gi").at("sort_block");
-  ASSERT_EQ(stacks.size(), expected.size());
-  size_t deepest = 0;
-  for (size_t i = 0; i < stacks.size(); ++i) {
-    if (expected[i].empty()) continue;
-    ASSERT_EQ(stacks[i], expected[i]) << "at instruction " << i;
-    deepest = std::max(deepest, stacks[i].size());
-  }
-  EXPECT_GE(deepest, 6);
-}
-
-TEST_P(LibraryBuild, LibraryCodeIsChargedToTheUsersLine) {
-  const Code code = symbolize_fixture(GetParam(), {"sort_block"});
-  size_t in_sort = 0;
-  for (const Instruction& instruction : code.functions[0].instructions) {
-    const Stack charged = stack_of(code, instruction.user_frame);
-    ASSERT_THAT(charged, ElementsAre(HasSubstr("library.cu:")));
-    in_sort += charged[0] == mark("sort") ? 1 : 0;
-  }
-  EXPECT_GT(in_sort, code.functions[0].instructions.size() / 2);
-}
-
-INSTANTIATE_TEST_SUITE_P(Cubins, LibraryBuild, testing::Values("library.sm_80", "library.sm_120"),
-                         test_name);
 
 class PlantedBuild : public Build {};
 
@@ -154,7 +38,6 @@ TEST_P(PlantedBuild, EachCallSiteOfAHelperHasItsOwnStack) {
   }
 }
 
-// From sm_90 on nvdisasm gets these stacks wrong, so the marks are the only oracle.
 TEST_P(PlantedBuild, CodeInlinedIntoANoinlineFunctionHasItsStack) {
   const Code code = symbolize_fixture(GetParam());
   std::set<Stack> waves;
@@ -277,12 +160,18 @@ TEST(LibraryHeaders, AreToldFromUsersFiles) {
            "/app/third_party/cccl/libcudacxx/include/cuda/std/__algorithm/max.h",
            "/app/kokkos/core/src/Cuda/Kokkos_Cuda_Parallel_Range.hpp",
            "/opt/gcc/include/c++/12/bits/stl_algobase.h",
+           "/venv/lib/python3.12/site-packages/triton/language/standard.py",
+           "/src/triton/python/triton/language/random.py",
+           "/venv/lib/python3.12/site-packages/numba/cpython/builtins.py",
+           "/src/numba-cuda/numba_cuda/numba/cuda/random.py",
+           "/venv/lib/python3.12/site-packages/torch/_inductor/runtime/triton_helpers.py",
        }) {
     EXPECT_TRUE(is_library_header(path)) << path;
   }
   for (const char* path :
        {"/app/cuda/kernel.cu", "/app/cuda/include/math.cuh", "/app/include/cuda/reduce.cuh",
-        "/app/thrust/nozzle.cu", "/app/cub/main.cu", "/app/kokkos/solver.cpp"}) {
+        "/app/thrust/nozzle.cu", "/app/cub/main.cu", "/app/kokkos/solver.cpp",
+        "/app/triton/attention.py", "/app/numba/kernels.py"}) {
     EXPECT_FALSE(is_library_header(path)) << path;
   }
 }

@@ -1,6 +1,7 @@
 // Readable names, and the allowlist that matches them.
 #include "symbolizer/names.h"
 
+#include <fmt/format.h>
 #include <pthread.h>
 
 #include <algorithm>
@@ -44,6 +45,28 @@ TEST(NameForms, WhatCannotBeDemangledIsItself) {
     const NameForms forms = name_forms(name);
     EXPECT_THAT((Strings{forms.bare, forms.qualified, forms.templated, forms.full}), Each(name));
   }
+}
+
+TEST(NameForms, ANameThatStandsForEndlessTextStaysMangled) {
+  // Each argument is a pair of the one before.
+  const auto doubling = [](int times) {
+    std::string name = "_Z1kI1PIiiE";
+    for (int i = 1; i <= times; ++i) {
+      name += fmt::format("S0_IS{0}_S{0}_E", "0123456789ABCDEFGHIJKLMNOPQRSTUVWXYZ"[i]);
+    }
+    return name + "Evv";
+  };
+  EXPECT_GT(name_forms(doubling(12)).full.size(), 1 << 16);
+  EXPECT_EQ(name_forms(doubling(35)).full, doubling(35));
+
+  // Each parameter list is expanded once for each of the pack's ten types.
+  const auto expanding = [](int times) {
+    std::string name = "_Z1kIJiiiiiiiiiiEEv";
+    for (int i = 0; i < times; ++i) name += "DpFvT_";
+    return name + std::string(times, 'E');
+  };
+  EXPECT_EQ(name_forms(expanding(2)).bare, "k");
+  EXPECT_EQ(name_forms(expanding(12)).full, expanding(12));
 }
 
 TEST(BriefName, AnOperatorKeepsItsClass) {

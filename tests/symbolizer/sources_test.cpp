@@ -6,6 +6,7 @@
 #include <sys/stat.h>
 
 #include "store/packing.h"
+#include "symbolizer/redaction.h"
 #include "symbolizer/stored_cubins.h"
 #include "tests/symbolizer/cubins.h"
 #include "tests/symbolizer/nvrtc.h"
