@@ -10,6 +10,7 @@
 #include <tuple>
 
 #include "analysis/confidence.h"
+#include "analysis/rank.h"
 
 namespace pcsample {
 namespace {
@@ -96,6 +97,7 @@ void add_rows(Analysis& analysis, std::span<const Sample> samples) {
   const std::vector<bool> stalls = select_stalls(profile, analysis.selection);
   const std::vector<const Sample*> ordered =
       in_code_order(samples, select_functions(profile.code, analysis.selection));
+  analysis.instructions.reserve(ordered.size());  // at most; untouched memory costs nothing
   const std::vector<Evidence> evidence = weigh_evidence(profile, samples);
   for (auto first = ordered.begin(); first != ordered.end();) {
     const auto last =
@@ -132,12 +134,6 @@ void note_selection(Analysis& analysis, const Excerpt& excerpt) {
     text += " Where that time has no counts by instruction, a kernel has the whole run's pattern.";
   }
   analysis.health.notices.push_back({Notice::Level::kInfo, std::move(text)});
-}
-
-template <typename Row>
-void rank(std::vector<Row>& rows) {
-  for (Row& row : rows) row.cost.rank_stalls();
-  std::ranges::stable_sort(rows, {}, [](const Row& row) { return -row.cost.counts.weighted; });
 }
 
 }  // namespace

@@ -5,6 +5,8 @@
 
 #include <algorithm>
 #include <cmath>
+#include <future>
+#include <utility>
 
 #include "base/error.h"
 #include "base/files.h"
@@ -19,7 +21,9 @@ using sql::Statement;
 class Reader {
  public:
   explicit Reader(const std::filesystem::path& path)
-      : name_(path.string()), database_(path, sql::Database::Access::kRead) {}
+      : name_(path.string()),
+        database_(path, sql::Database::Access::kReadTables),
+        second_(path, sql::Database::Access::kReadTables) {}
 
   // Each table comes after those that it refers to.
   Profile read() && {
@@ -30,10 +34,14 @@ class Reader {
     read_incidents();
     read_sources();
     read_functions();
+    std::future<void> code = std::async(std::launch::async, [this] {
+      read_instructions();
+      read_cubins();
+    });
     read_samples();
     read_slices();
     read_spreads();
-    read_cubins();
+    code.get();
     return std::move(profile_);
   }
 
@@ -44,6 +52,9 @@ class Reader {
 
   // For an index that may be NULL. Queries make that -1, which reads as kNone.
   static bool refers(Index index, size_t size) { return index == kNone || index < size; }
+
+  // So that no sum of weighted counts is ever infinite.
+  static bool plausible(double count) { return std::abs(count) < 0x1p64; }
 
   bool in_range(const auto& row) const {
     return row.context < profile_.contexts.size() && row.function < profile_.code.functions.size();
@@ -152,7 +163,11 @@ class Reader {
                                       row.short_name, row.sass_problem, row.line_problem);) {
       code.functions.push_back(row);
     }
-    Statement instructions(database_, R"(
+  }
+
+  void read_instructions() {
+    Code& code = profile_.code;
+    Statement instructions(second_, R"(
         SELECT function, offset, sass, routine, ifnull(frame, -1), ifnull(user_frame, -1)
         FROM _instruction ORDER BY function, offset)");
     Index function = 0;
@@ -165,7 +180,7 @@ class Reader {
                   refers(row.frame, code.frames.size()) &&
                   refers(row.user_frame, code.frames.size()),
               "instructions");
-      section.push_back(row);
+      section.push_back(std::exchange(row, {}));
     }
   }
 
@@ -173,6 +188,9 @@ class Reader {
     Statement stalls(database_, "SELECT name FROM _stall ORDER BY id");
     for (std::string name; stalls.next(name);) profile_.stalls.push_back(name);
 
+    size_t count = 0;
+    Statement(database_, "SELECT count(*) FROM _sample").next(count);
+    profile_.samples.reserve(count);
     Statement samples(database_, R"(
         SELECT context, function, offset, stall, raw, raw_not_issued, weighted, weighted_not_issued
         FROM _sample ORDER BY function, offset, stall, context)");
@@ -181,8 +199,8 @@ class Reader {
     Counts& counts = row.counts;
     while (samples.next(row.context, row.function, row.offset, row.stall, counts.raw,
                         counts.raw_not_issued, counts.weighted, counts.weighted_not_issued)) {
-      require(in_range(row) && row.stall < profile_.stalls.size() &&
-                  std::isfinite(counts.weighted + counts.weighted_not_issued),
+      require(in_range(row) && row.stall < profile_.stalls.size() && plausible(counts.weighted) &&
+                  plausible(counts.weighted_not_issued),
               "samples");
       accounted += counts.raw;
       profile_.samples.push_back(row);
@@ -207,7 +225,7 @@ class Reader {
         ORDER BY rowid)");
     for (Slice row; select.next(row.context, row.function, row.begin_ns, row.end_ns, row.raw,
                                 row.weighted, row.packed);) {
-      require(in_range(row) && std::isfinite(row.weighted), "time slices");
+      require(in_range(row) && plausible(row.weighted), "time slices");
       profile_.slices.push_back(row);
     }
   }
@@ -224,15 +242,15 @@ class Reader {
   }
 
   void read_cubins() {
-    Statement select(database_, "SELECT hash, size, zstd FROM _cubin");
+    Statement select(second_, "SELECT hash, size, zstd FROM _cubin");
     for (StoredCubin row; select.next(row.hash, row.size, row.packed);) {
-      profile_.cubins.push_back(std::move(row));
-      row = {};
+      profile_.cubins.push_back(std::exchange(row, {}));
     }
   }
 
   std::string name_;
   sql::Database database_;
+  sql::Database second_;  // for the thread that reads code while this one reads samples
   int32_t version_ = 0;
   Profile profile_;
 };

@@ -20,10 +20,14 @@ struct Blob {
 
 class Database {
  public:
-  enum class Access : uint8_t { kRead, kCreate };
+  // kReadTables is for a stranger's file, whose schema may be made to compute without end: no view
+  // runs, and reading fails once it has cost far more than the file's size can explain.
+  enum class Access : uint8_t { kRead, kReadTables, kCreate };
 
   // Takes no lock: a profile has one writer, which nobody reads until it is moved into place.
   Database(const std::filesystem::path& path, Access access);
+  Database(const Database&) = delete;
+  Database& operator=(const Database&) = delete;
 
   void execute(const char* statements);
 
@@ -34,7 +38,10 @@ class Database {
   };
 
   void check(int status) const;
+  void distrust(uint64_t file_bytes);
 
+  int64_t steps_left_ = INT64_MAX;
+  int64_t bytes_left_ = INT64_MAX;
   std::string failure_;
   std::unique_ptr<sqlite3, Closer> handle_;
 };
