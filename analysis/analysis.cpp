@@ -5,7 +5,6 @@
 
 #include <algorithm>
 #include <cmath>
-#include <map>
 #include <span>
 #include <tuple>
 
@@ -75,19 +74,10 @@ KernelRow add_instructions(Analysis& analysis, std::span<const Sample* const> sa
 // Adds the rows by kernel, function and line that one kernel's instructions make.
 void add_kernel(Analysis& analysis, KernelRow kernel, std::span<const InstructionRow> rows) {
   const Code& code = analysis.profile.code;
-  std::map<std::string_view, Cost> functions;
-  std::map<Place, Cost> lines;
-  for (const InstructionRow& row : rows) {
-    const Instruction& instruction = instruction_at(code.functions[row.kernel], row.offset);
-    kernel.cost.add(row.cost);
-    functions[instruction.routine].add(row.cost);
-    lines[place_of(code, instruction)].add(row.cost);
-  }
-  for (auto& [routine, cost] : functions) {
-    analysis.functions.push_back({kernel.kernel, routine, std::move(cost)});
-  }
-  for (auto& [place, cost] : lines)
-    analysis.lines.push_back({kernel.kernel, place, std::move(cost)});
+  for (const InstructionRow& row : rows) kernel.cost.add(row.cost);
+  const Rows<InstructionRow> own(rows.begin(), rows.end());
+  std::ranges::move(self_functions(code, own), std::back_inserter(analysis.functions));
+  std::ranges::move(self_lines(code, own), std::back_inserter(analysis.lines));
   analysis.total.add(kernel.cost);
   analysis.kernels.push_back(std::move(kernel));
 }
@@ -156,42 +146,6 @@ Analysis analyze(const Profile& profile, const Selection& selection) {
         std::hypot(analysis.total_noise, size * relative_noise(row, row.cost.counts));
   }
   return analysis;
-}
-
-const Instruction& instruction_at(const Function& function, uint32_t offset) {
-  static const Instruction unknown;
-  const size_t position = offset / kInstructionBytes;
-  return position < function.instructions.size() ? function.instructions[position] : unknown;
-}
-
-Place place_of(const Code& code, const Instruction& instruction) {
-  if (instruction.user_frame == kNone) return {.routine = instruction.routine};
-  const Frame& frame = code.frames[instruction.user_frame];
-  return {frame.file, frame.line};
-}
-
-std::vector<Place> places_through(const Code& code, const Instruction& instruction) {
-  std::vector<Place> places{place_of(code, instruction)};
-  for (Index at = instruction.user_frame; at != kNone; at = code.frames[at].caller) {
-    const Place place{code.frames[at].file, code.frames[at].line};
-    // Recursive templates pass through one line many times; it is charged once.
-    if (std::ranges::find(places, place) == places.end()) places.push_back(place);
-  }
-  return places;
-}
-
-std::vector<LineRow> inclusive_lines(const Code& code, const Rows<InstructionRow>& rows) {
-  std::map<Place, Cost> costs;
-  for (const InstructionRow& row : rows) {
-    const Instruction& instruction = instruction_at(code.functions[row.kernel], row.offset);
-    for (const Place& place : places_through(code, instruction)) costs[place].add(row.cost);
-  }
-  std::vector<LineRow> lines;
-  for (auto& [place, cost] : costs) {
-    cost.rank_stalls();
-    lines.push_back({rows.front().get().kernel, place, std::move(cost)});
-  }
-  return lines;
 }
 
 }  // namespace pcsample

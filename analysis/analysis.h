@@ -40,7 +40,7 @@ struct KernelRow {
 
 struct FunctionRow {
   Index kernel = 0;
-  std::string_view routine;  // empty for the kernel's own code
+  std::string_view routine;  // an inlined function, a callee or a helper; empty for the kernel
   Cost cost;
 };
 
@@ -91,8 +91,15 @@ Place place_of(const Code& code, const Instruction& instruction);
 // That place, then each distinct call site that it was inlined at, innermost first.
 std::vector<Place> places_through(const Code& code, const Instruction& instruction);
 
-// The cost of each line together with the code inlined at it, for instructions of one kernel.
-// Rows are in source order and overlap, so they add up to more than the kernel.
+// Sums of one kernel's instructions, in the order of the source or of names. Self rows add up to
+// the kernel. Inclusive ones also have the code that was inlined at them or is called inside them,
+// so they overlap.
+std::vector<LineRow> self_lines(const Code& code, const Rows<InstructionRow>& rows);
+std::vector<FunctionRow> self_functions(const Code& code, const Rows<InstructionRow>& rows);
 std::vector<LineRow> inclusive_lines(const Code& code, const Rows<InstructionRow>& rows);
+std::vector<FunctionRow> inclusive_functions(const Code& code, const Rows<InstructionRow>& rows);
+
+// For each of Code::functions, costliest first.
+std::vector<Rows<InstructionRow>> instructions_by_kernel(const Analysis& analysis);
 
 }  // namespace pcsample

@@ -1,6 +1,8 @@
 #include "report/rankings.h"
 
+#include "analysis/confidence.h"
 #include "report/sources.h"
+#include "report/text.h"
 #include "report/words.h"
 
 namespace pcsample {
@@ -35,6 +37,27 @@ class Columns {
       return pcsample::share(counts(row), total);
     });
   }
+  Column bound(std::string_view name, double Share::*end) const {
+    return of(name, Look::kShare, [&analysis = analysis_, end](const Row& row) {
+      return interval(analysis, row).*end;
+    });
+  }
+  Column low() const { return bound("share_low", &Share::low); }
+  Column high() const { return bound("share_high", &Share::high); }
+  Column margin() const {
+    return of("±", Look::kCount, [&analysis = analysis_](const Row& row) {
+      return describe_margin(interval(analysis, row));
+    });
+  }
+  Table table(std::vector<Column> fields, std::vector<Column> shown) const {
+    return {.rows = rows_.size(),
+            .fields = std::move(fields),
+            .shown = std::move(shown),
+            .emphasis = [&analysis = analysis_, &rows = rows_](size_t row) {
+              return interval(analysis, rows[row]).weak ? Emphasis::kFaint : Emphasis::kNormal;
+            }};
+  }
+
   Column kernel(std::string_view name = "kernel",
                 std::string Function::*form = &Function::short_name) const {
     return of(name, Look::kText, [&code = analysis_.profile.code, form](const Row& row) {
@@ -53,6 +76,12 @@ class Columns {
  private:
   static const Counts& counts(const StallCost& row) { return row.counts; }
   static const Counts& counts(const auto& row) { return row.cost.counts; }
+  static Share interval(const Analysis& analysis, const StallCost& row) {
+    return share_of_run(analysis, row);
+  }
+  static Share interval(const Analysis& analysis, const auto& row) {
+    return share_of_run(analysis, row.kernel, row.cost.counts);
+  }
   static Index stall_of(const StallCost& row) { return row.stall; }
   static Index stall_of(const auto& row) { return row.cost.top_stall().stall; }
 
@@ -85,11 +114,24 @@ struct PlaceColumns {
 
 Table by_kernel(const Analysis& analysis) {
   const Columns make(analysis, analysis.kernels);
-  return {analysis.kernels.size(),
-          {make.kernel(), make.samples(), make.share(), make.raw_samples(), make.not_issued(),
-           make.top_stall(), make.kernel("full_name", &Function::full_name),
-           make.kernel("mangled_name", &Function::mangled_name)},
-          {make.share(), make.samples(), make.kernel(), make.main_stall()}};
+  const auto field = [&make](std::string_view name, double KernelRow::*value) {
+    return make.of(name, Look::kCount, [value](const KernelRow& row) { return row.*value; });
+  };
+  const Column time = make.of("SM time", Look::kCount, [](const KernelRow& row) {
+    return format_duration(static_cast<int64_t>(std::min(row.sm_ns, 0x1p62)));
+  });
+  const Column issuing =
+      make.of("issuing", Look::kShare, [](const KernelRow& row) { return row.issue_utilization; });
+  const Column instructions = make.of("instructions", Look::kCount, [](const KernelRow& row) {
+    return format_amount(row.warp_instructions);
+  });
+  return make.table(
+      {make.kernel(), make.samples(), make.share(), make.raw_samples(), make.not_issued(),
+       make.top_stall(), make.kernel("full_name", &Function::full_name),
+       make.kernel("mangled_name", &Function::mangled_name), make.low(), make.high(),
+       field("sm_ns", &KernelRow::sm_ns), field("issue_utilization", &KernelRow::issue_utilization),
+       field("warp_instructions", &KernelRow::warp_instructions)},
+      {make.share(), make.margin(), time, issuing, instructions, make.kernel(), make.main_stall()});
 }
 
 Table by_function(const Analysis& analysis) {
@@ -99,20 +141,20 @@ Table by_function(const Analysis& analysis) {
         return row.routine.empty() ? code.functions[row.kernel].short_name
                                    : std::string(row.routine);
       });
-  return {analysis.functions.size(),
-          {make.kernel(), function, make.samples(), make.share(), make.raw_samples(),
-           make.not_issued(), make.top_stall()},
-          {make.share(), make.samples(), make.kernel(), function, make.main_stall()}};
+  return make.table(
+      {make.kernel(), function, make.samples(), make.share(), make.raw_samples(), make.not_issued(),
+       make.top_stall(), make.low(), make.high()},
+      {make.share(), make.margin(), make.samples(), make.kernel(), function, make.main_stall()});
 }
 
 Table by_line(const Analysis& analysis) {
   const Columns make(analysis, analysis.lines);
   const PlaceColumns place(analysis.profile.code,
                            [&analysis](size_t row) { return analysis.lines[row].place; });
-  return {analysis.lines.size(),
-          {make.kernel(), place.file, place.line, make.samples(), make.share(), make.raw_samples(),
-           make.not_issued(), make.top_stall(), place.source},
-          {make.share(), make.kernel(), place.label, place.source, make.main_stall()}};
+  return make.table(
+      {make.kernel(), place.file, place.line, make.samples(), make.share(), make.raw_samples(),
+       make.not_issued(), make.top_stall(), place.source, make.low(), make.high()},
+      {make.share(), make.margin(), make.kernel(), place.label, place.source, make.main_stall()});
 }
 
 Table by_instruction(const Analysis& analysis) {
@@ -128,10 +170,10 @@ Table by_instruction(const Analysis& analysis) {
   const PlaceColumns place(code, [&analysis, &code, instruction](size_t row) {
     return place_of(code, instruction(analysis.instructions[row]));
   });
-  return {analysis.instructions.size(),
-          {make.kernel(), offset, sass, make.samples(), make.share(), make.raw_samples(),
-           make.not_issued(), make.top_stall(), place.file, place.line},
-          {make.share(), make.kernel(), offset, sass, place.label, make.top_stall()}};
+  return make.table(
+      {make.kernel(), offset, sass, make.samples(), make.share(), make.raw_samples(),
+       make.not_issued(), make.top_stall(), place.file, place.line, make.low(), make.high()},
+      {make.share(), make.margin(), make.kernel(), offset, sass, place.label, make.top_stall()});
 }
 
 Table by_stall(const Analysis& analysis) {
@@ -142,10 +184,9 @@ Table by_stall(const Analysis& analysis) {
       make.of("family", Look::kPhrase, [&stalls = analysis.profile.stalls](const StallCost& row) {
         return std::string(describe_stall(stalls[row.stall]).family_name());
       });
-  return {
-      analysis.total.stalls.size(),
-      {stall, make.samples(), make.share(), make.raw_samples(), make.not_issued(), family, meaning},
-      {make.share(), make.samples(), stall, family, meaning}};
+  return make.table({stall, make.samples(), make.share(), make.raw_samples(), make.not_issued(),
+                     family, meaning, make.low(), make.high()},
+                    {make.share(), make.margin(), make.samples(), stall, family, meaning});
 }
 
 Table whole_table(const Analysis& analysis, By by) {

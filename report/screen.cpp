@@ -59,7 +59,7 @@ std::vector<Slot> measure(const Table& table) {
     for (size_t row = 0; row < table.rows; ++row) {
       width = std::max(width, width_of(text_of(column, row, kWidestColumn)));
     }
-    if (width > 0) slots.push_back({&column, std::max(width, column.name.size())});
+    if (width > 0) slots.push_back({&column, std::max(width, width_of(column.name))});
   }
   return slots;
 }
@@ -117,9 +117,15 @@ void Screen::table(const Table& table) {
         Ink::kFaint);
   out_ << '\n';
   for (size_t row = 0; row < table.rows && out_; ++row) {
-    out_ << lay_out(slots, [row](const Slot& slot) {
-      return text_of(*slot.column, row, slot.width);
-    }) << '\n';
+    const std::string text =
+        lay_out(slots, [row](const Slot& slot) { return text_of(*slot.column, row, slot.width); });
+    const Emphasis emphasis = table.emphasis ? table.emphasis(row) : Emphasis::kNormal;
+    if (emphasis == Emphasis::kNormal) {
+      out_ << text;
+    } else {
+      paint(text, emphasis == Emphasis::kFaint ? Ink::kFaint : Ink::kBold);
+    }
+    out_ << '\n';
   }
 }
 

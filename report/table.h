@@ -33,11 +33,15 @@ struct Column {
   std::function<Cell(size_t row)> cell;
 };
 
+// How a row stands out in a terminal that has colour.
+enum class Emphasis : uint8_t { kNormal, kFaint, kStrong };
+
 struct Table {
   size_t rows = 0;
-  std::vector<Column> fields;  // for programs: CSV and JSON
-  std::vector<Column> shown;   // for people: text
-  size_t omitted = 0;          // rows past the last one that were not asked for
+  std::vector<Column> fields;                    // for programs: CSV and JSON
+  std::vector<Column> shown;                     // for people: text
+  size_t omitted = 0;                            // rows past the last one that were not asked for
+  std::function<Emphasis(size_t row)> emphasis;  // may be empty
 };
 
 void write_csv(std::ostream& out, const Table& table);

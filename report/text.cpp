@@ -105,8 +105,7 @@ std::string format_share(double share) {
 }
 
 std::string format_amount(double amount) {
-  for (const auto& [size, name] :
-       {std::pair{1e12, "trillion"}, {1e9, "billion"}, {1e6, "million"}}) {
+  for (const auto& [size, name] : {std::pair{1e12, "T"}, {1e9, "G"}, {1e6, "M"}}) {
     if (amount >= size)
       return fmt::format("{:.{}f} {}", amount / size,
                          amount < 10 * size    ? 2

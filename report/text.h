@@ -25,7 +25,7 @@ std::vector<std::string> wrap(std::string_view bytes, size_t columns);
 
 std::string format_count(double count);        // 1,234,568
 std::string format_share(double share);        // 12.3%
-std::string format_amount(double amount);      // 1.23 billion
+std::string format_amount(double amount);      // 1.23 G
 std::string format_duration(int64_t time_ns);  // 12.3 ms
 
 }  // namespace pcsample

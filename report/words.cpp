@@ -79,6 +79,12 @@ std::string describe_interval(const Share& share) {
   return fmt::format("{} to {}", format_share(share.low), format_share(share.high));
 }
 
+std::string describe_margin(const Share& share) {
+  // Rounded up, since an error must not look smaller than it is.
+  const double margin = std::max(share.high - share.value, share.value - share.low);
+  return fmt::format("{:.1f}", std::ceil(1000 * margin - 1e-9) / 10 + 0.0);
+}
+
 std::string sharpen_command(const Analysis& analysis, Index kernel) {
   if (!analysis.row_of(kernel).evidence.coarse) return {};
   const Profile& profile = analysis.profile;

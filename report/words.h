@@ -37,6 +37,9 @@ std::string describe_cost(const Profile& profile, const Cost& cost);
 // "12.3% to 14.5%"
 std::string describe_interval(const Share& share);
 
+// "1.4", in points: the interval's longer side.
+std::string describe_margin(const Share& share);
+
 // The command that samples this kernel finely; empty if it was.
 std::string sharpen_command(const Analysis& analysis, Index kernel);
 

@@ -28,7 +28,8 @@ TEST(Analysis, RanksEveryViewToTheSameTotal) {
   EXPECT_THAT(weights(analysis.kernels, &KernelRow::kernel),
               ElementsAre(FieldsAre(1, 900), FieldsAre(0, 100)));
   EXPECT_THAT(weights(analysis.functions, &FunctionRow::routine),
-              ElementsAre(FieldsAre("", 850), FieldsAre("", 100), FieldsAre("rcp_slowpath", 50)));
+              ElementsAre(FieldsAre("fetch", 700), FieldsAre("", 150), FieldsAre("", 100),
+                          FieldsAre("rcp_slowpath", 50)));
   EXPECT_THAT(
       weights(analysis.instructions, &InstructionRow::offset),
       ElementsAre(FieldsAre(16, 700), FieldsAre(32, 150), FieldsAre(0, 100), FieldsAre(48, 50)));
@@ -56,6 +57,15 @@ TEST(Analysis, ChargesInlinedCodeOnceToEachCallSite) {
   EXPECT_THAT(
       weights(inclusive_lines(profile.code, {analysis.instructions.front()}), &LineRow::place),
       ElementsAre(FieldsAre(Place{0, 2}, 700), FieldsAre(Place{0, 5}, 700)));
+}
+
+TEST(Analysis, ChargesAFunctionWithAllThatRunsInsideIt) {
+  const Profile profile = small_profile();
+  const Analysis analysis = analyze(profile);
+  EXPECT_THAT(
+      weights(inclusive_functions(profile.code, instructions_by_kernel(analysis)[1]),
+              &FunctionRow::routine),
+      ElementsAre(FieldsAre("", 900), FieldsAre("fetch", 700), FieldsAre("rcp_slowpath", 50)));
 }
 
 TEST(Analysis, CountsSamplesOutsideTheKnownCode) {

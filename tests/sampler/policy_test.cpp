@@ -11,6 +11,7 @@
 #include "sampler/launch_meter.h"
 #include "sampler/pacer.h"
 #include "sampler/plan.h"
+#include "tests/sampler/simulation.h"
 
 namespace pcsample {
 namespace {
@@ -33,14 +34,6 @@ TEST(Plan, CoarsensNoFurtherThanAWindowNeeds) {
   EXPECT_EQ(period_to_fit(planned(132, 10), 10, 40 * kMillisecond), 12);
   EXPECT_EQ(period_to_fit(planned(132, 10), 10, 3600 * kSecond), 17);
   EXPECT_EQ(period_to_fit(planned(132, 10), 12, kMillisecond), 13);
-}
-
-std::vector<Sample> window_of(double samples) { return {{.counts = {.weighted = samples}}}; }
-
-double sum_of(const Correction& correction) {
-  double sum = 0;
-  for (const Sample& sample : correction.samples) sum += sample.counts.weighted;
-  return sum;
 }
 
 TEST(Estimate, SkippedLaunchesPassFromTheLatestWindowToTheNext) {
@@ -67,51 +60,6 @@ TEST(Estimate, ADoubtedWindowCountsOnlyUntilASoundOneComes) {
   EXPECT_EQ(out.observed, -5000);
   EXPECT_EQ(estimate.unrepresented(), 0);
 }
-
-// A host that queues launches far faster than the GPU runs them, and windows at period 10.
-struct Simulation {
-  struct Kernel {
-    Pacer::Account account{.guaranteed = true};
-    Estimate estimate;
-    double true_ns = 0;
-    double observed_ns = 0;
-    Correction correction;
-  };
-
-  Simulation(double budget, uint64_t seed) : pacer(budget, seed) {}
-
-  void launch(size_t index, int64_t duration_ns) {
-    Kernel& kernel = kernels[index];
-    const auto duration = static_cast<double>(duration_ns);
-    kernel.true_ns += duration;
-    host_ns += 2000;
-    gpu_ns = std::max(gpu_ns, host_ns) + duration_ns;
-    if (!pacer.launch(kernel.account, host_ns)) return kernel.estimate.skip();
-    const int64_t cost_ns = 2'700'000 + 10 * duration_ns;
-    host_ns = gpu_ns += cost_ns;
-    spent_ns += cost_ns;
-    pacer.spent(cost_ns, host_ns);
-    pacer.sampled(kernel.account, cost_ns, duration_ns);
-    kernel.observed_ns += duration;
-    kernel.estimate.observe(window_of(duration), 1, kernel.correction);
-  }
-
-  double estimate_over_truth(size_t index) {
-    Kernel& kernel = kernels[index];
-    kernel.estimate.settle(kernel.correction);
-    return (kernel.observed_ns + sum_of(kernel.correction)) / kernel.true_ns;
-  }
-
-  double overhead() const {
-    return static_cast<double>(spent_ns) / static_cast<double>(gpu_ns - spent_ns);
-  }
-
-  Pacer pacer;
-  std::map<size_t, Kernel> kernels;
-  int64_t host_ns = 0;
-  int64_t gpu_ns = 0;
-  int64_t spent_ns = 0;
-};
 
 TEST(Pacer, HoldsTheBudgetAndUsesMostOfIt) {
   for (const double budget : {0.01, 0.05, 0.2}) {

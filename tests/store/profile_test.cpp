@@ -2,13 +2,13 @@
 // changed: every later release must open them whole.
 
 #include <gmock/gmock.h>
-#include <zstd.h>
 
 #include <random>
 #include <set>
 
 #include "base/error.h"
 #include "base/hash.h"
+#include "store/packing.h"
 #include "store/profile_reader.h"
 #include "store/sqlite.h"
 #include "tests/support/known_answers.h"
@@ -57,6 +57,8 @@ TEST_P(Recorded, OpensWhole) {
   uint64_t sliced = 0;
   for (const Slice& slice : profile.slices) sliced += slice.raw;
   EXPECT_EQ(sliced, assess(profile).shown);
+  EXPECT_DOUBLE_EQ(analyze(profile, {.from_s = 0}).total.counts.weighted,
+                   analyze(profile).total.counts.weighted);
   EXPECT_GT(profile.processes.at(0).ledger.startup_ns, 0);
   EXPECT_TRUE(assess(profile).complete);
   expect_planted_answers(profile);
@@ -64,13 +66,7 @@ TEST_P(Recorded, OpensWhole) {
 
 TEST_P(Recorded, HoldsTheCubinOfEachFunction) {
   std::set<uint64_t> hashes;
-  sql::Statement select(database, "SELECT size, zstd FROM _cubin");
-  std::string packed;
-  for (size_t size = 0; select.next(size, packed);) {
-    std::string image(size, '\0');
-    ZSTD_decompress(image.data(), image.size(), packed.data(), packed.size());
-    hashes.insert(content_hash(image));
-  }
+  for (const StoredCubin& cubin : profile.cubins) hashes.insert(content_hash(unpack_cubin(cubin)));
   for (const Function& function : profile.code.functions) {
     EXPECT_TRUE(hashes.contains(function.cubin_hash)) << function.short_name;
   }
@@ -131,6 +127,19 @@ TEST_F(Damaged, IsRefusedWithItsCause) {
         "UPDATE _frame SET caller = id", "UPDATE _instruction SET user_frame = 9999"}) {
     EXPECT_THAT(refusal_of(sound, change), HasSubstr("is damaged")) << change;
   }
+}
+
+TEST_F(Damaged, ToComputeWithoutEndIsRefused) {
+  EXPECT_THAT(refusal_of(sound, R"(
+      DROP TABLE _stall;
+      CREATE VIEW _stall AS WITH RECURSIVE n(id) AS (SELECT 0 UNION ALL SELECT id + 1 FROM n)
+      SELECT id, 'x' AS name FROM n)"),
+              HasSubstr("prohibited"));
+  const std::string widened =
+      "ALTER TABLE _instruction RENAME COLUMN routine TO was;"
+      "ALTER TABLE _instruction ADD COLUMN routine DEFAULT '" +
+      std::string(100'000, 'x') + "'";
+  EXPECT_THAT(refusal_of(sound, widened.c_str()), HasSubstr("yields more than it holds"));
 }
 
 TEST_F(Damaged, ByRandomBytesIsReadOrRefusedButNeverCrashes) {
