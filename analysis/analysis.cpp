@@ -15,6 +15,7 @@ namespace pcsample {
 namespace {
 
 constexpr double kSchedulersPerSm = 4;
+constexpr double kNotedError = 0.05;  // of the run
 
 uint32_t smallest_period(const Profile& profile) {
   const auto period = [](const Context& context) { return context.setup.period; };
@@ -126,6 +127,21 @@ void note_selection(Analysis& analysis, const Excerpt& excerpt) {
   analysis.health.notices.push_back({Notice::Level::kInfo, std::move(text)});
 }
 
+void note_few_windows(Analysis& analysis) {
+  const auto doubtful = [&](const KernelRow& row) {
+    return row.evidence.extrapolation * share(row.cost.counts, analysis.total.counts) > kNotedError;
+  };
+  const auto first = std::ranges::find_if(analysis.kernels, doubtful);
+  if (first == analysis.kernels.end()) return;
+  const auto others = std::count_if(first + 1, analysis.kernels.end(), doubtful);
+  analysis.health.notices.push_back(
+      {Notice::Level::kInfo,
+       fmt::format("Too few windows fix the total of {}{}. A longer run or a higher "
+                   "--overhead-budget gives more; --period auto measures every launch.",
+                   analysis.profile.code.functions[first->kernel].short_name,
+                   others > 0 ? fmt::format(" and {} more", others) : "")});
+}
+
 }  // namespace
 
 Analysis analyze(const Profile& profile, const Selection& selection) {
@@ -145,6 +161,7 @@ Analysis analyze(const Profile& profile, const Selection& selection) {
     analysis.total_noise =
         std::hypot(analysis.total_noise, size * relative_noise(row, row.cost.counts));
   }
+  note_few_windows(analysis);
   return analysis;
 }
 

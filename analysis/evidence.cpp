@@ -13,14 +13,19 @@ namespace {
 // uniformly random, which leaves this share of their number effective.
 constexpr double kEffectiveWindows = 0.75;
 
+// A few windows can agree by chance, or because all were early. So one more is imagined, which
+// differs from their mean by this share.
+constexpr double kImaginedDeviation = 0.1;
+
 // The 95% error of a mean launch, as a share of it.
 double launch_error(const Spread& spread) {
   if (spread.windows < 2 || spread.sum <= 0) return 1;
   const auto count = static_cast<double>(spread.windows);
   const double mean = spread.sum / count;
-  const double variance = std::max(0.0, spread.sum_of_squares - mean * spread.sum) / (count - 1);
+  const double squares = std::max(0.0, spread.sum_of_squares / (mean * mean) - count);
+  const double variance = (squares + kImaginedDeviation * kImaginedDeviation) / count;
   const double effective = std::max(1.0, kEffectiveWindows * (count - 1));
-  return t_quantile(spread.windows - 1) * std::sqrt(variance / effective) / mean;
+  return t_quantile(spread.windows) * std::sqrt(variance / effective);
 }
 
 }  // namespace

@@ -20,6 +20,7 @@ constexpr int kTextRows = 20;
 
 constexpr const char* kExamples = R"(Examples:
   pcsample report --by line --top 5
+  pcsample report --by line --caused --stall long_scoreboard
   pcsample report run.db --by instruction --format csv
   pcsample report run.db -o run.html
   pcsample report run.db --from 2 -o run.pprof)";
@@ -65,7 +66,12 @@ int report_verb(Words words) {
   app.add_option("--top", top, "Rows to show; 0 for all. Default: 20 in text, otherwise all")
       ->check(CLI::Range(0, INT_MAX).description(""))
       ->type_name("N");
+  app.add_flag("--caused", options.charging.caused,
+               "Charge stalls to what caused them, not to what waited");
+  app.add_flag("--inclusive", options.charging.inclusive,
+               "Count inlined code at its call sites too");
   SelectionOptions part(app);
+  SourceOptions sources(app);
   OutputOptions output(app, {{"text", Format::kText},
                              {"csv", Format::kCsv},
                              {"json", Format::kJson},
@@ -82,7 +88,8 @@ int report_verb(Words words) {
   }
   options.top = top.value_or(options.format == Format::kText ? kTextRows : 0);
 
-  const Profile profile = open_profile(path);
+  Profile profile = open_profile(path);
+  sources.apply(profile);
   const Analysis analysis = analyze(profile, selection);
   if (!shows_losses(options.format)) write_losses(std::cerr, analysis, terminal_of(STDERR_FILENO));
   output.write([&](std::ostream& out, const Terminal& terminal) {

@@ -2,7 +2,9 @@
 #pragma once
 
 #include <ostream>
+#include <span>
 
+#include "analysis/causes/explanation.h"
 #include "report/report.h"
 #include "report/table.h"
 
@@ -12,8 +14,9 @@ namespace pcsample {
 inline constexpr int kJsonVersion = 1;
 
 void write_text_report(std::ostream& out, const Analysis& analysis, const Table& ranking,
-                       const Terminal& terminal);
-void write_json_report(std::ostream& out, const Analysis& analysis, const Table& ranking);
+                       std::span<const Advice> advice, const Terminal& terminal);
+void write_json_report(std::ostream& out, const Analysis& analysis, const Table& ranking,
+                       std::span<const Advice> advice);
 void write_html_report(std::ostream& out, const Analysis& analysis);
 
 // Other profilers' formats, described in docs/exports.md.

@@ -72,9 +72,27 @@ Json contexts_json(const Profile& profile) {
   return contexts;
 }
 
+Json advice_json(const Code& code, std::span<const Advice> ranked) {
+  Json list = Json::array();
+  for (const Advice& advice : ranked) {
+    list.push_back({{"id", advice.id},
+                    {"title", advice.title},
+                    {"kernel", code.functions[advice.kernel].short_name},
+                    {"file", place_path(code, advice.place)},
+                    {"line", advice.place.file == kNone ? Json() : Json(advice.place.line)},
+                    {"offset", advice.offset},
+                    {"share", advice.of_run.value},
+                    {"share_of_kernel", advice.of_kernel.value},
+                    {"evidence", advice.evidence},
+                    {"remedy", advice.remedy}});
+  }
+  return list;
+}
+
 }  // namespace
 
-void write_json_report(std::ostream& out, const Analysis& analysis, const Table& ranking) {
+void write_json_report(std::ostream& out, const Analysis& analysis, const Table& ranking,
+                       std::span<const Advice> advice) {
   write_json(out,
              {{"version", kJsonVersion},
               {"complete", analysis.health.complete},
@@ -84,6 +102,7 @@ void write_json_report(std::ostream& out, const Analysis& analysis, const Table&
               {"overhead", overhead_json(analysis.health.overhead)},
               {"samples", samples_json(analysis)},
               {"contexts", contexts_json(analysis.profile)},
+              {"advice", advice_json(analysis.profile.code, advice)},
               {"omitted_rows", ranking.omitted}},
              ranking);
 }

@@ -117,9 +117,8 @@ Table by_kernel(const Analysis& analysis) {
   const auto field = [&make](std::string_view name, double KernelRow::*value) {
     return make.of(name, Look::kCount, [value](const KernelRow& row) { return row.*value; });
   };
-  const Column time = make.of("SM time", Look::kCount, [](const KernelRow& row) {
-    return format_duration(static_cast<int64_t>(std::min(row.sm_ns, 0x1p62)));
-  });
+  const Column time =
+      make.of("SM time", Look::kCount, [](const KernelRow& row) { return describe_sm_time(row); });
   const Column issuing =
       make.of("issuing", Look::kShare, [](const KernelRow& row) { return row.issue_utilization; });
   const Column instructions = make.of("instructions", Look::kCount, [](const KernelRow& row) {

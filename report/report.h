@@ -9,6 +9,7 @@
 #include <string>
 
 #include "analysis/analysis.h"
+#include "analysis/charging.h"
 #include "analysis/paired_runs.h"
 #include "store/code.h"
 
@@ -30,6 +31,7 @@ struct ReportOptions {
   By by = By::kKernel;  // HTML and other profilers' formats ignore this and `top`
   size_t top = 0;       // 0 means all rows
   Terminal terminal;
+  Charging charging;  // HTML has every way, and ignores this
 };
 
 // The files that a run left, each quoted as for a shell.

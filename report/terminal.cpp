@@ -3,8 +3,10 @@
 
 #include <algorithm>
 
+#include "analysis/causes/explainer.h"
 #include "report/formats.h"
 #include "report/gaps.h"
+#include "report/paragraphs.h"
 #include "report/rankings.h"
 #include "report/screen.h"
 #include "report/text.h"
@@ -18,20 +20,6 @@ using Level = Notice::Level;
 constexpr size_t kRoomyColumns = 120;
 constexpr size_t kSummaryRows = 5;
 constexpr size_t kSummaryNotices = 3;  // of each level
-
-void show_notices(Screen& screen, std::vector<Notice> notices, Level level,
-                  size_t most = kUnlimited) {
-  std::erase_if(notices, [level](const Notice& notice) { return notice.level != level; });
-  const auto show = [&](std::string_view text) {
-    const bool loss = level == Level::kLoss;
-    screen.paragraph(loss ? "Loss" : "Note", text, loss ? Ink::kRed : Ink::kYellow);
-  };
-  const size_t shown = std::min(most, notices.size());
-  for (size_t i = 0; i < shown; ++i) show(notices[i].text);
-  if (shown < notices.size()) {
-    show(fmt::format("{} more, which `pcsample report` lists.", notices.size() - shown));
-  }
-}
 
 void show_setup(Screen& screen, const Analysis& analysis) {
   const Profile& profile = analysis.profile;
@@ -72,6 +60,10 @@ void show_hottest_line(Screen& screen, const Analysis& analysis) {
                                           main_stall(profile, line.cost).advice));
 }
 
+void leave_out(Table& table, std::string_view name) {
+  std::erase_if(table.shown, [name](const Column& column) { return column.name == name; });
+}
+
 }  // namespace
 
 void write_losses(std::ostream& out, const Analysis& analysis, const Terminal& terminal) {
@@ -90,25 +82,29 @@ void write_summary(std::ostream& out, const Analysis& analysis, const Outputs& o
   show_notices(screen, notices, Level::kLoss, kSummaryNotices);
   show_setup(screen, analysis);
   screen.blank();
-  screen.table(ranking_table(analysis, By::kKernel, kSummaryRows));
-  screen.blank();
+  Table kernels = ranking_table(analysis, By::kKernel, kSummaryRows);
   Table lines = ranking_table(analysis, By::kLine, kSummaryRows);
-  const bool narrow = terminal.width > 0 && terminal.width < kRoomyColumns;
-  if (narrow && analysis.lines.front().place.file != kNone) {
+  if (terminal.width > 0 && terminal.width < kRoomyColumns) {
+    leave_out(kernels, "instructions");
     // The kernels are named just above, and the source needs the room.
-    std::erase_if(lines.shown, [](const Column& column) { return column.name == "kernel"; });
+    if (analysis.lines.front().place.file != kNone) leave_out(lines, "kernel");
   }
-  screen.table(lines);
-  screen.blank();
-  show_hottest_line(screen, analysis);
+  for (const Table& table : {kernels, lines}) {
+    screen.table(table);
+    screen.blank();
+  }
+  const std::vector<Advice> advice = Explainer(analysis).top_advice(1);
+  show_advice(screen, analysis.profile.code, advice);
+  if (advice.empty()) show_hottest_line(screen, analysis);
   show_notices(screen, notices, Level::kInfo, kSummaryNotices);
   show_overhead(screen, analysis.health.overhead);
   screen.line("Wrote", outputs.profile + (outputs.html.empty() ? "" : " and " + outputs.html));
-  screen.line("Next", fmt::format("pcsample report {} --by instruction", outputs.profile));
+  screen.line("Next", "pcsample annotate " + outputs.profile);
+  show_sharper(screen, analysis, analysis.kernels.front().kernel);
 }
 
 void write_text_report(std::ostream& out, const Analysis& analysis, const Table& ranking,
-                       const Terminal& terminal) {
+                       std::span<const Advice> advice, const Terminal& terminal) {
   Screen screen(out, terminal);
   const std::vector<Notice> notices = all_notices(analysis);
   show_notices(screen, notices, Level::kLoss);
@@ -123,6 +119,8 @@ void write_text_report(std::ostream& out, const Analysis& analysis, const Table&
       screen.paragraph("Rows", fmt::format("{} of {}; --top 0 shows all.", ranking.rows,
                                            ranking.rows + ranking.omitted));
     }
+    show_advice(screen, analysis.profile.code, advice);
+    show_sharper(screen, analysis, analysis.kernels.front().kernel);
     screen.paragraph("Note", kShareMeaning, Ink::kYellow);
   }
   show_notices(screen, notices, Level::kInfo);

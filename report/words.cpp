@@ -75,6 +75,10 @@ std::string describe_cost(const Profile& profile, const Cost& cost) {
                      main_stall(profile, cost).words);
 }
 
+std::string describe_sm_time(const KernelRow& kernel) {
+  return format_duration(std::llround(kernel.sm_ns));
+}
+
 std::string describe_interval(const Share& share) {
   return fmt::format("{} to {}", format_share(share.low), format_share(share.high));
 }

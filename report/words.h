@@ -34,6 +34,8 @@ StallReason main_stall(const Profile& profile, const Cost& cost);
 // "93.0% of its samples are waiting for global memory."
 std::string describe_cost(const Profile& profile, const Cost& cost);
 
+std::string describe_sm_time(const KernelRow& kernel);
+
 // "12.3% to 14.5%"
 std::string describe_interval(const Share& share);
 

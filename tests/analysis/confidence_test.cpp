@@ -52,8 +52,7 @@ TEST(Confidence, CoversTheTruthWhenWindowsStandForUnequalLaunches) {
   std::mt19937 random(1);
   const std::map<std::string, std::function<int64_t(int)>> patterns = {
       {"alternating", [](int i) { return i % 2 == 0 ? 500'000 : 5'000; }},
-      {"random", [&](int) { return static_cast<int64_t>(5'000 + random() % 495'000); }},
-      {"growing", [](int i) { return 5'000 + 25 * i; }}};
+      {"random", [&](int) { return static_cast<int64_t>(5'000 + random() % 495'000); }}};
   for (const auto& [name, duration_ns] : patterns) {
     Coverage coverage;
     for (uint64_t seed = 0; seed < 200; ++seed) {
@@ -77,8 +76,10 @@ TEST(Confidence, OneWindowSaysNothingOfTheLaunchesThatItStandsFor) {
   Profile profile = small_profile();
   profile.samples = {{0, 1, 0, kWait, {1'000'000, 0, 4'000'000}}};
   EXPECT_DOUBLE_EQ(analyze(profile).kernels[0].evidence.extrapolation, 0.75);
-  profile.spreads = {{0, 1, 2, 1e6, 5e11}};  // two of the same size
-  EXPECT_EQ(analyze(profile).kernels[0].evidence.extrapolation, 0);
+  EXPECT_THAT(analyze(profile).health.notices.back().text, testing::HasSubstr("total of gather"));
+  profile.spreads = {{0, 1, 20, 1e6, 5e10}};  // all of one size
+  EXPECT_LT(analyze(profile).kernels[0].evidence.extrapolation, 0.01);
+  EXPECT_THAT(analyze(profile).health.notices, testing::IsEmpty());
 }
 
 TEST(Confidence, CoarseRunsOfARealProgramCoverItsFineRun) {

@@ -1,9 +1,10 @@
-// `pcsample report`, `symbolize` and `overhead`, from the command line.
+// `pcsample report`, `annotate`, `symbolize` and `overhead`, from the command line.
 
 #include <gmock/gmock.h>
 
 #include <nlohmann/json.hpp>
 
+#include "store/sqlite.h"
 #include "tests/support/fake_run.h"
 
 namespace pcsample::test {
@@ -43,6 +44,60 @@ TEST_F(Verbs, ReportGivesEachViewInEachFormat) {
   }
 }
 
+TEST_F(Verbs, ReportChargesAStallToItsLoadAndKeepsTheTotal) {
+  const auto report = [&](const Command& options) {
+    return json::parse(box.pcsample(Command{"report", kRecorded, "-k", "atomics", "--by",
+                                            "instruction", "--format", "json"} +
+                                    options)
+                           .out);
+  };
+  EXPECT_THAT(report({})["rows"][0]["sass"], StartsWith("FADD"));
+  const json caused = report({"--caused"});
+  EXPECT_THAT(caused["rows"][0]["sass"], HasSubstr("ATOMG"));
+  double sum = 0;
+  for (const json& row : caused["rows"]) sum += row["share"].get<double>();
+  EXPECT_NEAR(sum, 1, 1e-9);
+}
+
+TEST_F(Verbs, ReportCutsAWarmUpOut) {
+  record({}, {"launch alpha 1000 50", "sync", "sleep 2500", "launch beta 1000 50", "sync"});
+  const auto kernels = [&](const char* option) {
+    const json report = json::parse(
+        box.pcsample({"report", option,
+                      std::to_string(1e-9 * static_cast<double>(profile.run.wall_ns) - 1.25),
+                      "--format", "json"})
+            .out);
+    return std::pair(report["rows"][0]["kernel"].get<std::string>(),
+                     report["rows"][0]["share"].get<double>());
+  };
+  EXPECT_THAT(kernels("--to"), testing::Pair("alpha", 1));
+  EXPECT_THAT(kernels("--from"), testing::Pair("beta", testing::Gt(0.99)));
+}
+
+TEST_F(Verbs, WindowsLeaveTheirSpreadAndTheViewsAgreeOnKernelMetrics) {
+  record({"--period", "10"}, {"launch alpha 500 20", "sync"});
+  ASSERT_EQ(profile.spreads.size(), 1);
+  const Spread& spread = profile.spreads[0];
+  EXPECT_GE(spread.windows, 2);
+  EXPECT_NEAR(spread.sum / static_cast<double>(spread.windows), per_ms(10) / 2, 2);
+
+  const json row = json::parse(box.pcsample({"report", "--format", "json"}).out)["rows"][0];
+  EXPECT_NEAR(row["sm_ns"], 20 * 500e3 * 132, 1e5);
+  sql::Database database(box.path("pcsample.db"), sql::Database::Access::kRead);
+  for (const std::string column : {"sm_ns", "issue_utilization", "warp_instructions"}) {
+    double value = 0;
+    sql::Statement(database, "SELECT " + column + " FROM kernels").next(value);
+    EXPECT_NEAR(row[column], value, 1e-9 * value) << column;
+  }
+}
+
+TEST_F(Verbs, AnnotateShowsTheHottestKernelOrThoseNamed) {
+  EXPECT_THAT(box.pcsample({"annotate", kRecorded}).out,
+              AllOf(StartsWith("Kernel    pointer_chase"), HasSubstr("1 of 7")));
+  EXPECT_THAT(box.pcsample({"annotate", "-k", "atomics,fma*", kRecorded}).out,
+              AllOf(StartsWith("Kernel    fma_chain"), HasSubstr("\nKernel    atomics")));
+}
+
 TEST_F(Verbs, ReportWritesTheFormatThatItsOutputIsNamedFor) {
   EXPECT_EQ(box.pcsample({"report", kRecorded, "-o", "page.html"}).status, 0);
   EXPECT_THAT(read_file(box.path("page.html")), HasSubstr("at = next[at];"));
@@ -67,6 +122,12 @@ TEST_F(Verbs, FailuresExitWith1AndBadUsageWith2) {
       {{"report", "text", "-fo", "./text"}, 2, "is also the input"},
       {{"report", "--by", "colour"}, 2, "colour"},
       {{"report", "--top", "-1"}, 2, "--top"},
+      {{"report", "--from", "2", "--to", "1"}, 2, "0 <= from < to"},
+      {{"report", "--from", "nan"}, 2, "take seconds"},
+      {{"report", "-k", "regex:("}, 2, "regex:("},
+      {{"report", kRecorded, "--stall", "slow"}, 1, "slow is no stall reason"},
+      {{"annotate", kRecorded, "-k", "atomic"}, 1, "the nearest are atomics"},
+      {{"annotate", "text"}, 1, "not a database"},
       {{"symbolize", "text"}, 1, "text: "},
       {{"symbolize"}, 2, "CUBIN"},
       {{"overhead"}, 2, "name a program"},
@@ -84,7 +145,7 @@ TEST_F(Verbs, FailuresExitWith1AndBadUsageWith2) {
 }
 
 TEST_F(Verbs, EachHasHelpWithAnExample) {
-  for (const char* verb : {"record", "report", "symbolize", "overhead"}) {
+  for (const char* verb : {"record", "report", "annotate", "diff", "symbolize", "overhead"}) {
     outcome = box.pcsample({verb, "--help"});
     EXPECT_EQ(outcome.status, 0);
     EXPECT_THAT(outcome.out, HasSubstr("Example"));

@@ -69,15 +69,23 @@ TEST(Sources, KeepsLineNumbersWhateverTheEncoding) {
 }
 
 TEST(Summary, NamesTheHotLineItsCauseAndTheCost) {
-  EXPECT_THAT(
-      summary(small_profile()),
-      AllOf(
-          HasSubstr("NVIDIA H100"), HasSubstr("continuous, period 10 (1,024 cycles)"),
-          HasSubstr("coverage 100.0%"),
-          HasSubstr(
-              "70.0%  gather          app.cu:2        return __ldg(p);  waiting for global memory"),
-          HasSubstr("Overhead  2.0%, 20.0 ms added"), HasSubstr("launches ~3.0 ms"),
-          HasSubstr("run.db and run.html"), HasSubstr("pcsample report run.db")));
+  EXPECT_THAT(summary(small_profile()),
+              AllOf(HasSubstr("NVIDIA H100"), HasSubstr("continuous, period 10 (1,024 cycles)"),
+                    HasSubstr("coverage 100.0%"),
+                    HasSubstr("70.0%  36.4  gather          app.cu:2        return __ldg(p);  "
+                              "waiting for global memory"),
+                    HasSubstr("Overhead  2.0%, 20.0 ms added"), HasSubstr("launches ~3.0 ms"),
+                    HasSubstr("run.db and run.html"), HasSubstr("pcsample annotate run.db")));
+}
+
+TEST(Summary, GivesTheCommandThatSharpensACoarselySampledKernel) {
+  Profile profile = small_profile();
+  EXPECT_THAT(summary(profile), Not(HasSubstr("Sharper")));
+  profile.contexts[0].setup.period = 17;
+  EXPECT_THAT(summary(profile),
+              HasSubstr("pcsample --kernels gather --period 10 ./app --size 3\n"));
+  profile.code.functions[1].short_name = "gather#2";
+  EXPECT_THAT(summary(profile), HasSubstr("--kernels _Z6gatherPfPKf "));
 }
 
 TEST(Summary, FitsTheTerminal) {
@@ -130,6 +138,15 @@ TEST(Csv, HasTheFixedColumnsFirst) {
               AllOf(StartsWith("kernel,offset,sass,samples,"), HasSubstr(",0,'@P0 EXIT,100,")));
   EXPECT_THAT(csv(By::kStall),
               AllOf(StartsWith("stall,samples,"), HasSubstr("\nlong_scoreboard,600,")));
+}
+
+TEST(Csv, RanksCallSitesAndCallersWhenInclusive) {
+  const auto csv = [](By by) {
+    return render(small_profile(), {Format::kCsv, by, 0, {}, {.inclusive = true}});
+  };
+  EXPECT_THAT(csv(By::kLine), HasSubstr("\ngather,/src/app.cu,5,700,"));
+  EXPECT_THAT(csv(By::kFunction),
+              AllOf(HasSubstr("\ngather,gather,900,"), HasSubstr("\ngather,fetch,700,")));
 }
 
 TEST(Csv, QuotesAndGuardsHostileText) {

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <algorithm>
+#include <deque>
 #include <map>
 #include <vector>
 
@@ -18,8 +19,11 @@ inline double sum_of(const Correction& correction) {
   return sum;
 }
 
-// A host that queues launches far faster than the GPU runs them, and windows at period 10.
+// A host that queues launches far faster than the GPU runs them, until the driver's queue is full,
+// and windows at period 10.
 struct Simulation {
+  static constexpr size_t kQueueLength = 1000;
+
   struct Kernel {
     Pacer::Account account{.guaranteed = true};
     Estimate estimate;
@@ -36,7 +40,11 @@ struct Simulation {
     const auto duration = static_cast<double>(duration_ns);
     kernel.true_ns += duration;
     host_ns += 2000;
-    gpu_ns = std::max(gpu_ns, host_ns) + duration_ns;
+    if (queue.size() == kQueueLength) {
+      host_ns = std::max(host_ns, queue.front());
+      queue.pop_front();
+    }
+    gpu_ns = queue.emplace_back(std::max(gpu_ns, host_ns) + duration_ns);
     if (!pacer.launch(kernel.account, host_ns)) return kernel.estimate.skip();
     const int64_t cost_ns = 2'700'000 + 10 * duration_ns;
     host_ns = gpu_ns += cost_ns;
@@ -60,6 +68,7 @@ struct Simulation {
 
   Pacer pacer;
   std::map<size_t, Kernel> kernels;
+  std::deque<int64_t> queue;  // when each of the latest launches ends
   int64_t host_ns = 0;
   int64_t gpu_ns = 0;
   int64_t spent_ns = 0;

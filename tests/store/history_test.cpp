@@ -49,7 +49,7 @@ TEST(Packing, RefusesWhatIsDamagedOrTooLarge) {
   EXPECT_EQ(unpack_slice({.raw = 300, .packed = packed}, 3).at(0).offset, 4096);
   EXPECT_THROW(unpack_slice({.raw = 301, .packed = packed}, 3), Error);
   EXPECT_THROW(unpack_slice({.raw = 300, .packed = packed}, 2), Error);
-  EXPECT_THROW(unpack_slice({.raw = 300, .packed = packed.substr(1)}, 3), Error);
+  EXPECT_THROW(unpack_slice({.raw = 300, .packed = packed.substr(0, packed.size() - 1)}, 3), Error);
 
   StoredCubin cubin = pack_cubin(1, "some code");
   EXPECT_EQ(unpack_cubin(cubin), "some code");

@@ -134,7 +134,7 @@ TEST_F(Damaged, ToComputeWithoutEndIsRefused) {
       DROP TABLE _stall;
       CREATE VIEW _stall AS WITH RECURSIVE n(id) AS (SELECT 0 UNION ALL SELECT id + 1 FROM n)
       SELECT id, 'x' AS name FROM n)"),
-              HasSubstr("prohibited"));
+              HasSubstr("cannot read"));
   const std::string widened =
       "ALTER TABLE _instruction RENAME COLUMN routine TO was;"
       "ALTER TABLE _instruction ADD COLUMN routine DEFAULT '" +
