@@ -36,13 +36,16 @@ int annotate_verb(Words words) {
   SourceOptions sources(app);
   OutputOptions output(app, {{"text", Format::kText}});
   if (!parse(app, words)) return 0;
-  const Selection selection = part.selection();
+  Selection selection = part.selection();
   output.check(path);
   options.top = top.value_or(selection.kernels.empty() ? 1 : 0);
+  options.chosen.kernels.swap(selection.kernels);
+  options.chosen.excluded_kernels.swap(selection.excluded_kernels);
 
   Profile profile = open_profile(path);
   sources.apply(profile);
   const Analysis analysis = analyze(profile, selection);
+  select_functions(profile.code, options.chosen);  // a wrong name must not leave an empty output
   output.write([&](std::ostream& out, const Terminal& terminal) {
     options.terminal = terminal;
     write_annotation(out, analysis, options);

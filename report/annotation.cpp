@@ -179,9 +179,13 @@ class Annotator {
 
   // One row stands for each cold stretch, and says how much it holds.
   std::vector<Row> fold(std::vector<Row> rows) const {
+    // Cost that is spread thinly over a long kernel must not all be folded away.
+    double hottest = 0;
+    for (const Row& row : rows) hottest = std::max(hottest, weight(row.waits));
+    const double warm = hottest > 0 ? std::min(kWarmShare, hottest / 4) : kWarmShare;
     std::vector<bool> kept(rows.size());
     for (size_t i = 0; i < rows.size(); ++i) {
-      if (heat(rows[i]) < kWarmShare) continue;
+      if (heat(rows[i]) < warm) continue;
       const size_t end = std::min(i + kContextRows + 1, rows.size());
       for (size_t near = i - std::min(i, kContextRows); near < end; ++near) kept[near] = true;
     }
@@ -228,9 +232,10 @@ class Annotator {
     if (!path.empty()) screen_.line("File", path);
     screen_.table(
         {.rows = rows.size(),
-         .shown = {shares("waits", &Row::waits), margin, shares("causes", &Row::causes),
+         .shown = {shares("waits", &Row::waits), margin.spared(), shares("causes", &Row::causes),
                    shares("inside", &Row::inclusive), words(label, Look::kCount, &Row::label),
-                   words(title, Look::kText, &Row::text), words("line", Look::kPlace, &Row::origin),
+                   words(title, Look::kText, &Row::text),
+                   words("line", Look::kPlace, &Row::origin).spared(),
                    words("main stall", Look::kPhrase, &Row::stall)},
          .emphasis = [&](size_t row) { return emphasis(rows[row]); }});
   }
@@ -255,9 +260,11 @@ void write_annotation(std::ostream& out, const Analysis& analysis,
   Sources sources(analysis.profile.code);
   const Explainer explainer(analysis);
   const std::vector<Rows<InstructionRow>> rows = instructions_by_kernel(analysis);
-  const size_t count =
-      std::min(options.top > 0 ? options.top : kUnlimited, analysis.kernels.size());
-  for (const KernelRow& kernel : std::span(analysis.kernels).first(count)) {
+  const std::vector<bool> wanted = select_functions(analysis.profile.code, options.chosen);
+  Rows<KernelRow> kernels(analysis.kernels.begin(), analysis.kernels.end());
+  std::erase_if(kernels, [&wanted](const KernelRow& row) { return !wanted[row.kernel]; });
+  const size_t count = std::min(options.top > 0 ? options.top : kUnlimited, kernels.size());
+  for (const KernelRow& kernel : std::span(kernels).first(count)) {
     if (!out) return;
     const Function& function = analysis.profile.code.functions[kernel.kernel];
     const Explanation explanation = explainer.explain(kernel.kernel);
@@ -271,9 +278,11 @@ void write_annotation(std::ostream& out, const Analysis& analysis,
     if (no_lines || (options.view != View::kSource && !no_sass)) annotator.show_sass();
     screen.blank();
   }
-  if (count < analysis.kernels.size()) {
+  if (kernels.empty() && !analysis.kernels.empty()) {
+    screen.paragraph("Kernels", "None of the selected kernels has samples.");
+  } else if (count < kernels.size()) {
     screen.paragraph("Kernels", fmt::format("{} of {}; --kernels chooses, and --top 0 shows all.",
-                                            count, analysis.kernels.size()));
+                                            count, kernels.size()));
   }
   show_notices(screen, notices, Notice::Level::kInfo);
 }

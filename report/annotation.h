@@ -17,6 +17,7 @@ struct AnnotationOptions {
   size_t top = 0;    // kernels; 0 means all
   bool all = false;  // cold stretches are not folded
   Terminal terminal;
+  Selection chosen;  // its kernels are those to show; shares stay shares of all
 };
 
 void write_annotation(std::ostream& out, const Analysis& analysis,

@@ -130,7 +130,8 @@ Table by_kernel(const Analysis& analysis) {
        make.kernel("mangled_name", &Function::mangled_name), make.low(), make.high(),
        field("sm_ns", &KernelRow::sm_ns), field("issue_utilization", &KernelRow::issue_utilization),
        field("warp_instructions", &KernelRow::warp_instructions)},
-      {make.share(), make.margin(), time, issuing, instructions, make.kernel(), make.main_stall()});
+      {make.share(), make.margin().spared(), time.spared(), issuing.spared(), instructions.spared(),
+       make.kernel(), make.main_stall()});
 }
 
 Table by_function(const Analysis& analysis) {
@@ -140,10 +141,10 @@ Table by_function(const Analysis& analysis) {
         return row.routine.empty() ? code.functions[row.kernel].short_name
                                    : std::string(row.routine);
       });
-  return make.table(
-      {make.kernel(), function, make.samples(), make.share(), make.raw_samples(), make.not_issued(),
-       make.top_stall(), make.low(), make.high()},
-      {make.share(), make.margin(), make.samples(), make.kernel(), function, make.main_stall()});
+  return make.table({make.kernel(), function, make.samples(), make.share(), make.raw_samples(),
+                     make.not_issued(), make.top_stall(), make.low(), make.high()},
+                    {make.share(), make.margin().spared(), make.samples(), make.kernel(), function,
+                     make.main_stall()});
 }
 
 Table by_line(const Analysis& analysis) {
@@ -153,7 +154,8 @@ Table by_line(const Analysis& analysis) {
   return make.table(
       {make.kernel(), place.file, place.line, make.samples(), make.share(), make.raw_samples(),
        make.not_issued(), make.top_stall(), place.source, make.low(), make.high()},
-      {make.share(), make.margin(), make.kernel(), place.label, place.source, make.main_stall()});
+      {make.share(), make.margin().spared(), make.kernel(), place.label, place.source,
+       make.main_stall()});
 }
 
 Table by_instruction(const Analysis& analysis) {
@@ -172,7 +174,8 @@ Table by_instruction(const Analysis& analysis) {
   return make.table(
       {make.kernel(), offset, sass, make.samples(), make.share(), make.raw_samples(),
        make.not_issued(), make.top_stall(), place.file, place.line, make.low(), make.high()},
-      {make.share(), make.margin(), make.kernel(), offset, sass, place.label, make.top_stall()});
+      {make.share(), make.margin().spared(), make.kernel(), offset, sass, place.label,
+       make.top_stall()});
 }
 
 Table by_stall(const Analysis& analysis) {
@@ -185,7 +188,7 @@ Table by_stall(const Analysis& analysis) {
       });
   return make.table({stall, make.samples(), make.share(), make.raw_samples(), make.not_issued(),
                      family, meaning, make.low(), make.high()},
-                    {make.share(), make.margin(), make.samples(), stall, family, meaning});
+                    {make.share(), make.margin().spared(), make.samples(), stall, family, meaning});
 }
 
 Table whole_table(const Analysis& analysis, By by) {

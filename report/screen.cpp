@@ -16,6 +16,9 @@ constexpr size_t kGapColumns = 2;
 // Even with no limit on width, one long cell must not push every row apart.
 constexpr size_t kWidestColumn = 160;
 
+// Spare columns go before text is cut shorter than this.
+constexpr size_t kReadableColumns = 32;
+
 constexpr size_t kLongestParagraph = 2000;
 
 bool is_users_text(Look look) { return look == Look::kText || look == Look::kPlace; }
@@ -64,14 +67,24 @@ std::vector<Slot> measure(const Table& table) {
   return slots;
 }
 
+size_t total_width(const std::vector<Slot>& slots, size_t widest = kUnlimited) {
+  size_t total = kGapColumns * (slots.size() - 1);
+  for (const Slot& slot : slots) total += std::min(slot.width, widest);
+  return total;
+}
+
+void drop_spare(std::vector<Slot>& slots, size_t available) {
+  for (size_t i = slots.size(); i-- > 1 && total_width(slots, kReadableColumns) > available;) {
+    if (slots[i].column->spare) slots.erase(slots.begin() + static_cast<ptrdiff_t>(i));
+  }
+}
+
 // Narrows the widest columns of one kind until the table fits or none is wider than `least`.
 void narrow(std::vector<Slot>& slots, size_t available, bool (*is_kind)(Look), size_t least) {
-  size_t total = kGapColumns * (slots.size() - 1);
-  for (const Slot& slot : slots) total += slot.width;
-  const auto spare = [&](const Slot& slot) { return is_kind(slot.column->look) ? slot.width : 0; };
-  for (; total > available; --total) {
-    const auto widest = std::ranges::max_element(slots, {}, spare);
-    if (spare(*widest) <= least) return;
+  const auto room = [&](const Slot& slot) { return is_kind(slot.column->look) ? slot.width : 0; };
+  for (size_t total = total_width(slots); total > available; --total) {
+    const auto widest = std::ranges::max_element(slots, {}, room);
+    if (room(*widest) <= least) return;
     --widest->width;
   }
 }
@@ -109,6 +122,7 @@ void Screen::line(std::string_view label, std::string_view text, Ink ink) {
 void Screen::table(const Table& table) {
   std::vector<Slot> slots = measure(table);
   if (slots.empty()) return;
+  drop_spare(slots, width_);
   narrow(slots, width_, is_users_text, 12);
   narrow(slots, width_, is_phrase, 12);
   narrow(slots, width_, is_users_text, 4);

@@ -31,6 +31,9 @@ struct Column {
   std::string_view name;
   Look look = Look::kText;
   std::function<Cell(size_t row)> cell;
+  bool spare = false;  // left out, the last such first, where a terminal is too narrow for text
+
+  Column spared() const { return {name, look, cell, true}; }
 };
 
 // How a row stands out in a terminal that has colour.

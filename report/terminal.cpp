@@ -17,7 +17,6 @@ namespace {
 
 using Level = Notice::Level;
 
-constexpr size_t kRoomyColumns = 120;
 constexpr size_t kSummaryRows = 5;
 constexpr size_t kSummaryNotices = 3;  // of each level
 
@@ -60,10 +59,6 @@ void show_hottest_line(Screen& screen, const Analysis& analysis) {
                                           main_stall(profile, line.cost).advice));
 }
 
-void leave_out(Table& table, std::string_view name) {
-  std::erase_if(table.shown, [name](const Column& column) { return column.name == name; });
-}
-
 }  // namespace
 
 void write_losses(std::ostream& out, const Analysis& analysis, const Terminal& terminal) {
@@ -82,17 +77,15 @@ void write_summary(std::ostream& out, const Analysis& analysis, const Outputs& o
   show_notices(screen, notices, Level::kLoss, kSummaryNotices);
   show_setup(screen, analysis);
   screen.blank();
-  Table kernels = ranking_table(analysis, By::kKernel, kSummaryRows);
+  screen.table(ranking_table(analysis, By::kKernel, kSummaryRows));
+  screen.blank();
   Table lines = ranking_table(analysis, By::kLine, kSummaryRows);
-  if (terminal.width > 0 && terminal.width < kRoomyColumns) {
-    leave_out(kernels, "instructions");
+  for (Column& column : lines.shown) {
     // The kernels are named just above, and the source needs the room.
-    if (analysis.lines.front().place.file != kNone) leave_out(lines, "kernel");
+    column.spare |= column.name == "kernel" && analysis.lines.front().place.file != kNone;
   }
-  for (const Table& table : {kernels, lines}) {
-    screen.table(table);
-    screen.blank();
-  }
+  screen.table(lines);
+  screen.blank();
   const std::vector<Advice> advice = Explainer(analysis).top_advice(1);
   show_advice(screen, analysis.profile.code, advice);
   if (advice.empty()) show_hottest_line(screen, analysis);

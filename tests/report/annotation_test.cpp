@@ -16,20 +16,20 @@ using testing::Not;
 using testing::StartsWith;
 using View = AnnotationOptions::View;
 
-std::string annotate(const Profile& profile, AnnotationOptions options,
-                     const Selection& selection = {}) {
+std::string annotate(const Profile& profile, AnnotationOptions options) {
   if (options.terminal.width == Terminal{}.width) options.terminal.width = 0;
   std::ostringstream out;
-  write_annotation(out, analyze(profile, selection), options);
+  write_annotation(out, analyze(profile), options);
   return out.str();
 }
 
 TEST(Annotation, ShowsWhereARealKernelWaitsAndWhichLoadCausedIt) {
   const Profile profile = read_profile(FIXTURE_DIR "/v1-windows.db");
-  EXPECT_THAT(annotate(profile, {}, {.kernels = {"pointer_chase"}}),
-              AllOf(StartsWith("Kernel    pointer_chase\n"), HasSubstr(" registers"),
-                    ContainsRegex("\n99\\.[0-9]% [^\n]* 22 +at = next\\[at\\];"),
-                    ContainsRegex("waiting for a global load at 0x"), HasSubstr("loop, to 0x")));
+  EXPECT_THAT(
+      annotate(profile, {.chosen = {.kernels = {"pointer_chase"}}}),
+      AllOf(StartsWith("Kernel    pointer_chase\nCost      21.3% "), HasSubstr(" registers"),
+            ContainsRegex("\n99\\.[0-9]% [^\n]* 22 +at = next\\[at\\];"),
+            ContainsRegex("waiting for a global load at 0x"), HasSubstr("loop, to 0x")));
 }
 
 TEST(Annotation, GivesCallSitesTheirInlinedCodeAndKeepsHelpersApart) {
