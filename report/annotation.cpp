@@ -172,9 +172,9 @@ class Annotator {
     const std::span<const Blame> blames = explanation_.blames_of(offset);
     const auto main = std::ranges::find(blames, cost.top_stall().stall, &Blame::stall);
     if (main == blames.end() || main->cause == offset) {
-      return std::string(main_stall(analysis_.profile, cost).words);
+      return std::string(main_stall(analysis_.profile, cost).name);
     }
-    return fmt::format("waiting for {} at {:#06x}", work_words(main->work), main->cause);
+    return fmt::format("{} at {:#06x}", work_words(main->work), main->cause);
   }
 
   // One row stands for each cold stretch, and says how much it holds.

@@ -29,7 +29,7 @@ TEST(Annotation, ShowsWhereARealKernelWaitsAndWhichLoadCausedIt) {
       annotate(profile, {.chosen = {.kernels = {"pointer_chase"}}}),
       AllOf(StartsWith("Kernel    pointer_chase\nCost      21.3% "), HasSubstr(" registers"),
             ContainsRegex("\n99\\.[0-9]% [^\n]* 22 +at = next\\[at\\];"),
-            ContainsRegex("waiting for a global load at 0x"), HasSubstr("loop, to 0x")));
+            ContainsRegex("a global load at 0x"), HasSubstr("loop, to 0x")));
 }
 
 TEST(Annotation, GivesCallSitesTheirInlinedCodeAndKeepsHelpersApart) {
