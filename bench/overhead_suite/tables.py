@@ -1,15 +1,10 @@
 """Prints results as Markdown tables."""
 
+from markdown_table import print_table
+
 from .cases import CASES, EVERY_ARM, Kind
 from .results import Results
 from .targets import Check, ncu_added_ms
-
-
-def print_table(header: list[str], rows: list[list[str]]) -> None:
-    widths = [max(len(row[i]) for row in [header, *rows]) for i in range(len(header))]
-    for row in [header, ["-" * width for width in widths], *rows]:
-        print("| " + " | ".join(map(str.ljust, row, widths)) + " |")
-    print()
 
 
 def print_slowdowns(results: Results) -> None:

@@ -1,0 +1,1 @@
+"""The accuracy benchmark, which bench/accuracy runs."""
