@@ -53,7 +53,8 @@ void rank(std::vector<Row>& rows) {
 }  // namespace
 
 std::span<const Blame> Explanation::blames_of(uint32_t waiter) const {
-  return std::ranges::equal_range(blames, waiter, {}, &Blame::waiter);
+  return {std::ranges::lower_bound(blames, waiter, {}, &Blame::waiter),
+          std::ranges::upper_bound(blames, waiter, {}, &Blame::waiter)};
 }
 
 Explainer::Explainer(const Analysis& analysis)

@@ -59,9 +59,8 @@ Links::Links(size_t instruction_count, std::span<const std::pair<Index, Index>> 
     : starts_(instruction_count + 1), targets_(pairs.size()) {
   for (const auto& [from, to] : pairs) ++starts_[from];
   std::partial_sum(starts_.begin(), starts_.end(), starts_.begin());
-  for (auto pair = pairs.rbegin(); pair != pairs.rend(); ++pair) {
-    targets_[--starts_[pair->first]] = pair->second;
-  }
+  // Each list is filled from its end, which leaves `starts_` at the beginnings.
+  for (size_t i = pairs.size(); i-- > 0;) targets_[--starts_[pairs[i].first]] = pairs[i].second;
 }
 
 Flow::Flow(const Function& function, std::span<const Operation> operations)

@@ -147,7 +147,7 @@ TEST_P(Recorded, MissingSassCostsOnlyCauses) {
   profile.code.functions[kernel].sass_problem = "nvdisasm was not found";
   const Explanation explanation = explainer.explain(kernel);
   EXPECT_THAT(explanation.problem, HasSubstr("without SASS: nvdisasm was not found"));
-  EXPECT_EQ(explanation.resources.value().shared_bytes, 32 * 32 * sizeof(unsigned));
+  EXPECT_EQ(explanation.resources.value().shared_bytes, sizeof(unsigned) * 32 * 32);
   expect_blame_conserved(explanation, analysis.row_of(kernel));
 }
 
