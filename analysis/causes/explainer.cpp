@@ -8,6 +8,7 @@
 #include "analysis/causes/advice.h"
 #include "analysis/causes/blame.h"
 #include "analysis/causes/kernel.h"
+#include "analysis/rank.h"
 
 namespace pcsample {
 namespace {
@@ -42,12 +43,6 @@ std::vector<LineRow> by_line(const Code& code, std::span<const InstructionRow> r
   lines.reserve(costs.size());
   for (auto& [place, cost] : costs) lines.push_back({rows.front().kernel, place, std::move(cost)});
   return lines;
-}
-
-template <typename Row>
-void rank(std::vector<Row>& rows) {
-  for (Row& row : rows) row.cost.rank_stalls();
-  std::ranges::stable_sort(rows, {}, [](const Row& row) { return -row.cost.counts.weighted; });
 }
 
 }  // namespace
