@@ -46,12 +46,14 @@ std::map<Problem, Signs> gather(const Kernel& kernel, const Rules& rules,
   const std::map<Index, Index> calls = busiest_calls(kernel);
   std::map<Problem, Signs> problems;
   for (const InstructionRow& row : caused) {
-    const Index at = row.offset / kInstructionBytes;
-    if (at >= kernel.flow.size()) continue;
-    const auto call = calls.find(kernel.flow.entry_of(at));
+    const Index waiter = row.offset / kInstructionBytes;
+    if (waiter >= kernel.flow.size()) continue;
     for (const auto& [stall, counts] : row.cost.stalls) {
-      const std::optional<Problem> problem = rules.judge(at, kernel.analysis.profile.stalls[stall]);
+      const std::string_view reason = kernel.analysis.profile.stalls[stall];
+      const Index at = rules.culprit(waiter, reason);
+      const std::optional<Problem> problem = rules.judge(at, reason);
       if (!problem) continue;
+      const auto call = calls.find(kernel.flow.entry_of(at));
       Sign& sign = problems[*problem][call == calls.end() ? at : call->second];
       sign.all += counts;
       sign.removable +=
@@ -145,6 +147,8 @@ std::string details(const Kernel& kernel, const Rules& rules,
                                                   : "";
     case Problem::kAccidentalFp64:
       return " Floats are converted to doubles, and the results straight back.";
+    case Problem::kScarceFp64:
+      return "";
     case Problem::kDependentChain:
       return fmt::format(" The kernel's schedulers issue in {:.0f}% of their cycles.",
                          100 * kernel.analysis.row_of(kernel.index).issue_utilization);

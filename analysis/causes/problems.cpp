@@ -59,6 +59,10 @@ ProblemText describe(Problem problem) {
               "go to double-precision arithmetic and conversions",
               "Write literals as 0.5f, and keep double variables and constants such as M_PI out of "
               "float expressions."};
+    case Problem::kScarceFp64:
+      return {"scarce-fp64", "Double precision on a GPU with few FP64 units", Saving::kIdleSamples,
+              "wait or queue for double-precision arithmetic and conversions",
+              "Use float where its precision will do: this GPU runs it 32 to 64 times as fast."};
     case Problem::kDependentChain:
       return {"dependent-chain", "A chain of dependent instructions", Saving::kIdleSamples,
               "wait for the result of earlier arithmetic",

@@ -18,6 +18,7 @@ enum class Problem : uint8_t {
   kBarrierImbalance,
   kSlowDivision,
   kAccidentalFp64,
+  kScarceFp64,
   kDependentChain,
   kInstructionFetch,
 };

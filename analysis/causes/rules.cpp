@@ -4,6 +4,7 @@
 #include <cstdlib>
 #include <numeric>
 #include <set>
+#include <tuple>
 
 #include "analysis/causes/strides.h"
 
@@ -65,6 +66,23 @@ std::vector<bool> find_needless_fp64(const Kernel& kernel) {
   return needless;
 }
 
+bool uses_fp64_unit(const Operation& operation) {
+  return operation.work == Work::kFp64 ||
+         (operation.work == Work::kConversion && operation.has("F64"));
+}
+
+// Where an SM has only a couple of FP64 units, their instructions wait in the texture queue.
+bool fp64_queues(const Kernel& kernel) {
+  return std::ranges::any_of(kernel.rows, [&](const InstructionRow& row) {
+    const size_t at = row.offset / kInstructionBytes;
+    const auto queued = [&](const StallCost& part) {
+      return kernel.analysis.profile.stalls[part.stall] == "tex_throttle";
+    };
+    return at < kernel.flow.size() && uses_fp64_unit(kernel.operations[at]) &&
+           std::ranges::any_of(row.cost.stalls, queued);
+  });
+}
+
 // Spills lie at fixed distances from the stack pointer.
 bool indexes_stack(const Operation& operation) {
   if (operation.work != Work::kLocalLoad && operation.work != Work::kLocalStore) return false;
@@ -120,7 +138,32 @@ Rules::Rules(const Kernel& kernel, std::span<const InstructionRow> caused)
       divides_(find_divisions(kernel)),
       needless_fp64_(find_needless_fp64(kernel)),
       indexes_stack_(std::ranges::any_of(kernel.operations, indexes_stack)),
-      shared_looks_conflicted_(shared_looks_conflicted(kernel, caused)) {}
+      shared_looks_conflicted_(shared_looks_conflicted(kernel, caused)),
+      fp64_queues_(fp64_queues(kernel)),
+      queue_filler_(find_queue_filler()) {}
+
+// The access with the most conflicts, if conflicts take most of the shared memory's turns.
+Index Rules::find_queue_filler() const {
+  Index worst = kNone;
+  double most = 0;
+  double excess = 0;  // of turns lost to conflicts over turns needed
+  for (Index at = 0; at < kernel_.flow.size(); ++at) {
+    if (kernel_.operations[at].work != Work::kShared) continue;
+    const double needed = kernel_.frequency(at) * shared_bytes(kernel_.operations[at]);
+    const double lost = needed * (conflict_ways(at).value_or(1) - 1);
+    excess += lost - needed;
+    if (lost > most) std::tie(most, worst) = std::pair(lost, at);
+  }
+  return excess > 0 ? worst : kNone;
+}
+
+// One queue serves shared memory, special registers and more, and whatever comes next finds it
+// full.
+Index Rules::culprit(Index at, std::string_view reason) const {
+  if (reason != "mio_throttle" || queue_filler_ == kNone) return at;
+  const bool conflicted = kernel_.operations[at].work == Work::kShared && conflict_ways(at) > 1U;
+  return conflicted ? at : queue_filler_;
+}
 
 std::optional<uint32_t> Rules::conflict_ways(Index at) const {
   if (!strides_[at].step_known()) return std::nullopt;
@@ -137,7 +180,9 @@ std::optional<Problem> Rules::judge_global(Index at, std::string_view reason) co
   const LaneValue stride = strides_[at];
   const int64_t width = operation.access_bytes();
   const int64_t step = std::abs(stride.step());
-  if (stride.kind == LaneValue::Kind::kScaled || step >= std::max(kSectorBytes, 4 * width)) {
+  // Two thirds of each sector go to waste. Accesses of a byte or two are better told to widen.
+  const int64_t wasteful_step = width < 4 ? kSectorBytes : 3 * width;
+  if (stride.kind == LaneValue::Kind::kScaled || step >= wasteful_step) {
     return Problem::kUncoalescedAccess;
   }
   if (step > 0 && width < 4) return Problem::kNarrowAccess;
@@ -163,6 +208,7 @@ std::optional<Problem> Rules::judge_shared(Index at, std::string_view reason) co
 std::optional<Problem> Rules::judge_arithmetic(Index at, std::string_view reason) const {
   constexpr uint8_t kLeastResultCycles = 3;
   if (needless_fp64_[at]) return Problem::kAccidentalFp64;
+  if (fp64_queues_ && uses_fp64_unit(kernel_.operations[at])) return Problem::kScarceFp64;
   if (reason == "short_scoreboard" && kernel_.operations[at].work != Work::kOther) {
     return Problem::kDependentChain;
   }

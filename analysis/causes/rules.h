@@ -18,6 +18,8 @@ class Rules {
   // `caused` is what each of the kernel's instructions caused.
   Rules(const Kernel& kernel, std::span<const InstructionRow> caused);
 
+  // The instruction to judge: `at`, unless it only queued behind another.
+  Index culprit(Index at, std::string_view reason) const;
   std::optional<Problem> judge(Index at, std::string_view reason) const;
 
   LaneValue stride(Index at) const { return strides_[at]; }
@@ -25,6 +27,7 @@ class Rules {
   std::optional<uint32_t> conflict_ways(Index at) const;
 
  private:
+  Index find_queue_filler() const;
   std::optional<Problem> judge_global(Index at, std::string_view reason) const;
   std::optional<Problem> judge_shared(Index at, std::string_view reason) const;
   std::optional<Problem> judge_arithmetic(Index at, std::string_view reason) const;
@@ -35,6 +38,8 @@ class Rules {
   std::vector<bool> needless_fp64_;
   bool indexes_stack_;
   bool shared_looks_conflicted_;
+  bool fp64_queues_;
+  Index queue_filler_;
 };
 
 // Whether the instruction is in one of the compiler's routines for division or square roots.

@@ -151,6 +151,36 @@ TEST_F(Written, SharedMemoryThatIsKeptBusyHasNoConflicts) {
   EXPECT_THAT(advice_ids(explain()), ElementsAre("narrow-access"));
 }
 
+TEST_F(Written, AFullQueueIsPutDownToTheConflictsThatFillIt) {
+  stall(add("S2R R0, SR_TID.X"), "mio_throttle", 5000);
+  add("SHF.L.U32 R1, R0, 0x2, RZ");
+  add("SHF.L.U32 R2, R0, 0x7, RZ");
+  stall(add("STS [R1], R0"), "mio_throttle", 4000);
+  const Index conflicted = add("LDS R3, [R2]");
+  stall(conflicted, "mio_throttle", 1000);
+  const Explanation explanation = explain();
+  ASSERT_THAT(advice_ids(explanation), ElementsAre("bank-conflicts"));
+  EXPECT_EQ(explanation.advice[0].offset, conflicted * kInstructionBytes);
+  EXPECT_EQ(explanation.advice[0].counts.raw, 10'000);
+}
+
+TEST_F(Written, AnArrayOfTriplesIsUncoalescedButOneOfPairsIsNot) {
+  add("S2R R0, SR_TID.X");
+  const Index address = add("IMAD.WIDE R2, R0, 0x18, c[0x0][0x168]");
+  stall(add("LDG.E.64 R4, [R2.64]"), "long_scoreboard", 1000);
+  EXPECT_THAT(advice_ids(explain()), ElementsAre("uncoalesced-access"));
+  profile.code.functions[0].instructions[address].sass = "IMAD.WIDE R2, R0, 0x10, c[0x0][0x168]";
+  EXPECT_THAT(advice_ids(explain()), ElementsAre("load-latency"));
+}
+
+TEST_F(Written, DoublesThatWaitInTheTextureQueueAreShortOfUnits) {
+  const Index conversion = add("I2F.F64.U16 R2, R4");
+  stall(add("DADD R6, R2, R2"), "short_scoreboard", 1000);
+  EXPECT_THAT(advice_ids(explain()), ElementsAre("dependent-chain"));
+  stall(conversion, "tex_throttle", 4000);
+  EXPECT_THAT(advice_ids(explain()), ElementsAre("scarce-fp64"));
+}
+
 // Each of these takes minutes if the work is quadratic.
 constexpr Index kHuge = 200'000;
 
