@@ -32,7 +32,12 @@ async function cpuMs() {
   return 1000 * metrics.find(({ name }) => name === "ProcessTime")!.value;
 }
 
-async function measure<T>(name: string, cases: T[], run: (one: T) => Promise<number>, undo: () => Promise<unknown>) {
+async function measure<T>(
+  name: string,
+  cases: T[],
+  run: (one: T) => Promise<number>,
+  undo: () => Promise<unknown>,
+) {
   const [clock, cpu] = [[] as number[], [] as number[]];
   for (const one of cases) {
     await undo();

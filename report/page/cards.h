@@ -11,7 +11,7 @@ namespace pcsample {
 // Empty if there is no advice to give.
 Html advice_card(const Analysis& analysis, const Explainer& explainer, Sources& sources);
 
-Html lines_card(const Analysis& analysis, Sources& sources);
+Html lines_card(const Analysis& analysis, const Explainer& explainer, Sources& sources);
 Html kernels_card(const Analysis& analysis);
 
 // Empty if the profile has no time slices.

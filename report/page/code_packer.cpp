@@ -36,11 +36,11 @@ size_t CodePacker::place_number(const Place& place) {
   return known->second = places_.add(or_none(place.file), place.line, place_label(code_, place));
 }
 
-void CodePacker::move_into(Json& block) {
-  block["instructions"] = instructions_.take();
-  block["stacks"] = stacks_.take();
-  block["frames"] = frames_.take();
-  block["places"] = places_.take();
+void CodePacker::add_to(Json& block) const {
+  block.set("instructions", instructions_.json());
+  block.set("stacks", stacks_.json());
+  block.set("frames", frames_.json());
+  block.set("places", places_.json());
 }
 
 size_t CodePacker::stack_number(const Instruction& instruction) {

@@ -28,8 +28,8 @@ class CodePacker {
   // Of the places numbered so far.
   const std::set<Index>& files() const { return files_; }
 
-  // Adds `instructions`, `stacks`, `frames` and `places`. Nothing can be numbered after it.
-  void move_into(Json& block);
+  // Adds `instructions`, `stacks`, `frames` and `places`, as numbered so far.
+  void add_to(Json& block) const;
 
  private:
   size_t stack_number(const Instruction& instruction);

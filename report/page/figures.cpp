@@ -33,10 +33,13 @@ Html card(std::string_view kind, std::string_view title, std::string_view note, 
 }
 
 Html share_figure(const Share& share) {
-  return markup(
-      "<span class=share title='95% interval{}'><b>{}</b><small>{:.1f}–{:.1f}</small></span>",
-      share.weak ? "; too few samples to trust" : "", format_share(share.value), 100 * share.low,
-      100 * share.high);
+  const auto bare = [](double end) {
+    const std::string text = format_share(end);
+    return text.substr(0, text.find('%'));
+  };
+  return markup("<span class=share title='95% interval{}'><b>{}</b><small>{}–{}</small></span>",
+                share.weak ? "; too few samples to trust" : "", format_share(share.value),
+                bare(share.low), bare(share.high));
 }
 
 Html stall_bar(const Profile& profile, const Cost& cost, const Share& share, double longest) {

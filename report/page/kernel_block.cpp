@@ -1,9 +1,11 @@
 #include "report/page/kernel_block.h"
 
 #include <algorithm>
+#include <cmath>
 #include <iterator>
 
 #include "analysis/confidence.h"
+#include "analysis/views/diagnosis.h"
 #include "analysis/views/icicle.h"
 #include "report/gaps.h"
 #include "report/page/figures.h"
@@ -13,6 +15,10 @@ namespace pcsample {
 namespace {
 
 constexpr double kNarrowestNode = 0.002;
+constexpr size_t kDiagnosedLines = 10;
+
+// Nearly all must not be rounded to all.
+long permille(double share) { return share < 1 ? std::min(std::lround(1000 * share), 999L) : 1000; }
 
 // The costs of ranked rows in the order given, with the stall reasons of each in turn.
 template <typename Row>
@@ -22,29 +28,37 @@ Json pack_costs(const Analysis& analysis, const auto& rows, const auto& number_o
   for (const Row& row : rows) {
     const Counts& counts = row.cost.counts;
     const Share share = share_of_kernel(analysis, row.kernel, counts);
-    costs.add(number_of(row), counts.weighted, counts.raw, std::round(1000 * share.low),
-              std::round(1000 * share.high), int{share.weak}, row.cost.stalls.size());
+    costs.add(number_of(row), counts.weighted, counts.raw, permille(share.low),
+              permille(share.high), int{share.weak}, row.cost.stalls.size());
     for (const auto& [stall, part] : row.cost.stalls) {
       reasons.add(stall, part.weighted, part.weighted_not_issued);
     }
   }
   Json json;
-  json["rows"] = costs.take();
-  json["reasons"] = reasons.take();
+  json.set("rows", costs.json());
+  json.set("reasons", reasons.json());
   return json;
 }
 
 // One way to charge a kernel's samples: where they waited, or to what caused that.
 Json pack_charges(const Analysis& analysis, const Rows<InstructionRow>& instructions,
-                  const auto& lines, CodePacker& code) {
+                  const auto& lines, const Explanation& explanation, CodePacker& code) {
   const auto line_number = [&code](const LineRow& row) { return code.place_number(row.place); };
   Json charges;
-  charges["instructions"] = pack_costs<InstructionRow>(
-      analysis, instructions,
-      [&code](const InstructionRow& row) { return code.instruction_number(row.offset); });
-  charges["self"] = pack_costs<LineRow>(analysis, lines, line_number);
-  charges["inclusive"] = pack_costs<LineRow>(
-      analysis, inclusive_lines(analysis.profile.code, instructions), line_number);
+  charges.set("instructions", pack_costs<InstructionRow>(
+                                  analysis, instructions, [&code](const InstructionRow& row) {
+                                    return code.instruction_number(row.offset);
+                                  }));
+  charges.set("self", pack_costs<LineRow>(analysis, lines, line_number));
+  charges.set("inclusive",
+              pack_costs<LineRow>(analysis, inclusive_lines(analysis.profile.code, instructions),
+                                  line_number));
+  Packed remedies{"place", "text"};
+  const size_t diagnosed = explanation.advice.empty() ? 0 : std::min(lines.size(), kDiagnosedLines);
+  for (const LineRow& line : std::span(lines).first(diagnosed)) {
+    remedies.add(line_number(line), diagnose(analysis.profile.code, explanation, line).remedy);
+  }
+  charges.set("remedies", remedies.json());
   return charges;
 }
 
@@ -55,44 +69,47 @@ Json pack_facts(const KernelRow& kernel, const Explanation& explanation) {
   }
   Packed packed{"label", "value", "meaning"};
   for (const Fact& fact : facts) packed.add(fact.label, fact.value, fact.meaning);
-  return packed.take();
+  return packed.json();
 }
 
-void add_flow(Json& block, const Explanation& explanation, CodePacker& code) {
+void add_flow(Json& block, const Function& function, const Explanation& explanation,
+              CodePacker& code) {
   Packed branches{"from", "to"};
   for (const Branch& branch : explanation.branches) {
     branches.add(code.instruction_number(branch.from), code.instruction_number(branch.to));
   }
-  block["branches"] = branches.take();
-  Packed loops{"header", "place", "instructions", "weighted"};
+  block.set("branches", branches.json());
+  Packed loops{"header", "place", "own", "instructions", "weighted"};
   for (const Loop& loop : explanation.loops) {
+    const Instruction& last = instruction_at(function, loop.last);
     loops.add(code.instruction_number(loop.header), code.place_number(loop.place),
-              loop.instruction_count, loop.cost.counts.weighted);
+              last.frame != kNone && last.frame == last.user_frame, loop.instruction_count,
+              loop.cost.counts.weighted);
   }
-  block["loops"] = loops.take();
+  block.set("loops", loops.json());
 }
 
 void add_causes(Json& block, const Analysis& analysis, const Explanation& explanation,
                 CodePacker& code) {
-  block["causeGap"] = printable(explanation.problem);
+  block.set("causeGap", Uncut{explanation.problem});
   if (!explanation.blames.empty()) {
     const Rows<InstructionRow> rows(explanation.instructions.begin(),
                                     explanation.instructions.end());
-    block["causes"] = pack_charges(analysis, rows, explanation.lines, code);
+    block.set("causes", pack_charges(analysis, rows, explanation.lines, explanation, code));
   }
   Packed blames{"waiter", "cause", "weighted", "work"};
   for (const Blame& blame : explanation.blames) {
     blames.add(code.instruction_number(blame.waiter), code.instruction_number(blame.cause),
                blame.counts.weighted, work_words(blame.work));
   }
-  block["blames"] = blames.take();
+  block.set("blames", blames.json());
   Packed advice{"title", "instruction", "share", "interval", "weak", "evidence", "remedy"};
   for (const Advice& piece : explanation.advice) {
     advice.add(piece.title, code.instruction_number(piece.offset), piece.of_kernel.value,
                describe_interval(piece.of_kernel), piece.of_kernel.weak, piece.evidence,
                piece.remedy);
   }
-  block["advice"] = advice.take();
+  block.set("advice", advice.json());
 }
 
 }  // namespace
@@ -103,17 +120,17 @@ Json kernel_block(const Analysis& analysis, const KernelRows& rows, const Explan
   const KernelRow& kernel = analysis.row_of(rows.kernel);
   CodePacker code(analysis.profile.code, function, rows.instructions, excerpts);
   Json block;
-  block["fullName"] = printable(function.full_name, kLongestLine);
-  block["lineGap"] = printable(line_gap(function));
-  block["sassGap"] = printable(sass_gap(function));
-  block["sharpen"] = printable(sharpen_command(analysis, rows.kernel));
-  block["facts"] = pack_facts(kernel, explanation);
-  block["families"] = weigh_families(kernel.cost, analysis.profile.stalls);
-  block["icicle"] = icicle_table(analysis, {&rows, 1}, kernel.cost.counts, excerpts);
-  block["waits"] = pack_charges(analysis, rows.instructions, rows.lines, code);
-  add_flow(block, explanation, code);
+  block.set("fullName", function.full_name);
+  block.set("lineGap", Uncut{line_gap(function)});
+  block.set("sassGap", Uncut{sass_gap(function)});
+  block.set("sharpen", Uncut{sharpen_command(analysis, rows.kernel)});
+  block.set("facts", pack_facts(kernel, explanation));
+  block.set("families", weigh_families(kernel.cost, analysis.profile.stalls));
+  block.set("icicle", icicle_table(analysis, {&rows, 1}, kernel.cost.counts, excerpts));
+  block.set("waits", pack_charges(analysis, rows.instructions, rows.lines, explanation, code));
+  add_flow(block, function, explanation, code);
   add_causes(block, analysis, explanation, code);
-  code.move_into(block);
+  code.add_to(block);
   files = code.files();
   return block;
 }
@@ -137,7 +154,7 @@ Json icicle_table(const Analysis& analysis, std::span<const KernelRows> kernels,
     }
     start += weighted;
   }
-  return nodes.take();
+  return nodes.json();
 }
 
 }  // namespace pcsample

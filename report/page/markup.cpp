@@ -12,7 +12,7 @@ namespace pcsample {
 namespace {
 
 std::string gzip(std::string_view bytes) {
-  constexpr int kLevel = 4;  // higher levels are much slower on columns of numbers
+  constexpr int kLevel = 2;  // higher levels are much slower on columns of numbers
   constexpr int kGzipHeader = 16;
   z_stream stream{};
   int status = deflateInit2(&stream, kLevel, Z_DEFLATED, MAX_WBITS + kGzipHeader, MAX_MEM_LEVEL,

@@ -33,24 +33,28 @@ Json index_block(const Analysis& analysis, std::span<const KernelRows> rows,
   Packed stalls{"name", "family", "words", "advice"};
   for (const std::string& name : analysis.profile.stalls) {
     const StallReason reason = describe_stall(name);
-    stalls.add(name, reason.family, reason.words, reason.advice);
+    stalls.add(name, static_cast<int>(reason.family), reason.words, reason.advice);
   }
   Packed kernels{"id", "name", "weighted"};
   for (const KernelRow& row : analysis.kernels) {
     kernels.add(row.kernel, analysis.profile.code.functions[row.kernel].short_name,
                 row.cost.counts.weighted);
   }
-  return {{"weighted", analysis.total.counts.weighted},
-          {"families", kFamilyNames},
-          {"stalls", stalls.take()},
-          {"kernels", kernels.take()},
-          {"icicle", icicle_table(analysis, rows, analysis.total.counts, excerpts)}};
+  Json block;
+  block.set("weighted", analysis.total.counts.weighted);
+  block.set("families", kFamilyNames);
+  block.set("stalls", stalls.json());
+  block.set("kernels", kernels.json());
+  block.set("icicle", icicle_table(analysis, rows, analysis.total.counts, excerpts));
+  return block;
 }
 
 Json source_block(const SourceFile& file, std::span<const std::string_view> lines) {
-  Json text = Json::array();
-  for (const std::string_view line : lines) text.push_back(printable(line, kLongestLine));
-  return {{"path", printable(file.path)}, {"gap", printable(source_gap(file))}, {"lines", text}};
+  Json block;
+  block.set("path", Uncut{file.path});
+  block.set("gap", Uncut{source_gap(file)});
+  block.set("lines", lines);
+  return block;
 }
 
 }  // namespace
@@ -63,7 +67,7 @@ void write_page_data(std::ostream& out, const Analysis& analysis, const Explaine
     const std::lock_guard lock(shared);
     return sources.excerpt(file, line);
   };
-  out << data_block("index", index_block(analysis, rows, excerpts).dump()).source;
+  out << data_block("index", index_block(analysis, rows, excerpts).text()).source;
 
   std::set<Index> files;
   std::vector<Html> blocks(rows.size());
@@ -71,7 +75,7 @@ void write_page_data(std::ostream& out, const Analysis& analysis, const Explaine
     std::set<Index> shown;
     const std::string block =
         kernel_block(analysis, rows[rank], explainer.explain(rows[rank].kernel), excerpts, shown)
-            .dump();
+            .text();
     blocks[rank] = data_block(fmt::format("kernel-{}", rows[rank].kernel), block);
     const std::lock_guard lock(shared);
     files.merge(shown);
@@ -79,7 +83,7 @@ void write_page_data(std::ostream& out, const Analysis& analysis, const Explaine
   for (const Html& block : blocks) out << block.source;
   for (const Index file : files) {
     const Json block = source_block(analysis.profile.code.files[file], sources.lines(file));
-    out << data_block(fmt::format("source-{}", file), block.dump()).source;
+    out << data_block(fmt::format("source-{}", file), block.text()).source;
   }
 }
 

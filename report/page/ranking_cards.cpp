@@ -1,7 +1,9 @@
 // The cards that rank: advice, the hottest lines, and the kernels.
 #include <algorithm>
+#include <map>
 #include <span>
 
+#include "analysis/views/diagnosis.h"
 #include "report/page/cards.h"
 #include "report/page/figures.h"
 #include "report/text.h"
@@ -62,6 +64,19 @@ Html quotation(const Code& code, Index kernel, const Place& place, Sources& sour
                 sources.excerpt(place.file, place.line));
 }
 
+// What waits, on what, and what usually helps.
+Html verdict(const Profile& profile, const LineRow& row, const Diagnosis& diagnosis) {
+  const StallReason stall = main_stall(profile, row.cost);
+  Html cause;
+  if (diagnosis.cause && diagnosis.cause->place != row.place) {
+    cause = markup(" The cause is {} at <code>{}</code>.", work_words(diagnosis.cause->work),
+                   place_label(profile.code, diagnosis.cause->place));
+  }
+  return markup("<p class=verdict><i class='swatch family-{}'></i>{}{} <span>{}</span></p>",
+                static_cast<int>(stall.family), describe_cost(profile, row.cost), cause,
+                diagnosis.remedy.empty() ? stall.advice : diagnosis.remedy);
+}
+
 }  // namespace
 
 Html advice_card(const Analysis& analysis, const Explainer& explainer, Sources& sources) {
@@ -100,17 +115,17 @@ Html kernels_card(const Analysis& analysis) {
                      legend(analysis), kShareMeaning));
 }
 
-Html lines_card(const Analysis& analysis, Sources& sources) {
-  const Profile& profile = analysis.profile;
+Html lines_card(const Analysis& analysis, const Explainer& explainer, Sources& sources) {
+  const Code& code = analysis.profile.code;
   const std::span rows(analysis.lines);
+  std::map<Index, Explanation> explanations;
   Html entries;
   for (const LineRow& row : rows.first(std::min(rows.size(), kHottestLines))) {
-    const StallReason stall = main_stall(profile, row.cost);
-    entries += entry(
-        share_of(analysis, row), link_to(analysis, row.kernel, row.place),
-        markup("{}<p class=verdict><i class='swatch family-{}'></i>{} <span>{}</span></p>",
-               quotation(profile.code, row.kernel, row.place, sources),
-               static_cast<int>(stall.family), describe_cost(profile, row.cost), stall.advice));
+    const auto [known, added] = explanations.try_emplace(row.kernel);
+    if (added) known->second = explainer.explain(row.kernel);
+    Html body = quotation(code, row.kernel, row.place, sources);
+    body += verdict(analysis.profile, row, diagnose(code, known->second, row));
+    entries += entry(share_of(analysis, row), link_to(analysis, row.kernel, row.place), body);
   }
   return card("lines", "Hottest lines", "Share of the run, with its 95% interval",
               markup("<ol class=ranked>{}</ol>", entries));

@@ -46,15 +46,17 @@ Html lane(const Analysis& analysis, const Timeline& timeline, const Timeline::La
     const double from_s = seconds(timeline.edges_ns[i]);
     const double to_s = seconds(timeline.edges_ns[i + 1]);
     marks += markup(
-        "<i style='left:{:.2f}%;right:{:.2f}%;--share:{:.0f}%' title='{} from {:.2f} to {:.2f} "
+        "<i style='left:{:.2f}%;right:{:.2f}%;--share:{:.3f}' title='{} from {:.2f} to {:.2f} "
         "s'></i>",
-        axis.percent(from_s), 100 - axis.percent(to_s), 100 * lane.shares[i],
+        axis.percent(from_s), 100 - axis.percent(to_s), lane.shares[i],
         format_share(lane.shares[i]), from_s, to_s);
   }
-  if (lane.kernel == kNone) return markup("<span>all others</span><p>{}</p>\n", marks);
-  return markup("<a href='#kernel={0}' title='{1}'>{1}</a><p>{2}</p>\n", lane.kernel,
+  const Html strip =
+      markup("<p style='--peak:{:.3f}'>{}</p>\n", std::ranges::max(lane.shares), marks);
+  if (lane.kernel == kNone) return markup("<span>all others</span>{}", strip);
+  return markup("<a href='#kernel={0}' title='{1}'>{1}</a>{2}", lane.kernel,
                 printable(analysis.profile.code.functions[lane.kernel].short_name, kLongestLine),
-                marks);
+                strip);
 }
 
 // With a bar for `part` of 1.

@@ -182,6 +182,26 @@ pageTest("a wait leads to its cause, and the switch moves its cost there", chase
   await shows(page, ".origins", /Holds up.*IMAD\.WIDE/);
 });
 
+pageTest("advice is ranked, and leads to its line and its evidence", url, async (page) => {
+  const shares = (await texts(page, ".advice h3 b")).map(parseFloat);
+  assert.equal(shares.length, 3);
+  assert.deepEqual(
+    shares,
+    [...shares].sort((a, b) => b - a),
+  );
+  await shows(page, ".lines li", /atomicAdd.*Combine values/);
+  await page.locator(".advice a", { hasText: "bank conflicts" }).click();
+  await selects(page, "word = below[word];");
+  await shows(page, ".counsel li", /bank conflicts.*bank_conflicts\.cu:19.*samples/);
+
+  await openKernel(page, "atomics");
+  await page.getByRole("button", { name: "Selection" }).click();
+  await shows(page, ".detail .verdict", "Combine values");
+  await press(page, "j", /^(?!.*atomicAdd)/);
+  await page.locator(".top-advice").click();
+  await selects(page, "atomicAdd");
+});
+
 pageTest("loops have arrows and totals", chase, async (page) => {
   await shows(page, ".source .row:has(.loop-total)", /for \(int step.*loop 99\.9%/);
   assert.ok((await page.locator(".sass .arrows .loop").count()) > 0);

@@ -49,7 +49,9 @@ for (const fixture of ["v1-continuous", "v1-windows"]) {
       shown.forEach(([name, share, interval], i) => {
         assertShare(share, kernels[i]!.share, name!);
         const [low, high] = interval!.split("–").map(Number);
-        assert.ok(low! - 0.05 <= 100 * kernels[i]!.share && 100 * kernels[i]!.share <= high! + 0.05);
+        assert.ok(
+          low! - 0.05 <= 100 * kernels[i]!.share && 100 * kernels[i]!.share <= high! + 0.05,
+        );
       });
       const lines = query<Ranked & { file: string; line: number }>("SELECT * FROM lines LIMIT 5");
       const hottest = await table(page, ".lines .ranked li", "code", "b", "pre");
@@ -96,7 +98,13 @@ for (const fixture of ["v1-continuous", "v1-windows"]) {
       const reasons = query<{ stall: string; samples: number; not_issued: number }>(
         `SELECT * FROM samples WHERE ${mine} AND offset = ${offset}`,
       );
-      const rows = await table(page, ".reasons tr:has(td)", "code", ":nth-child(4)", ":nth-child(5)");
+      const rows = await table(
+        page,
+        ".reasons tr:has(td)",
+        "code",
+        ":nth-child(4)",
+        ":nth-child(5)",
+      );
       assert.equal(rows.length, reasons.length);
       for (const { stall, samples, not_issued } of reasons) {
         const [, all, idle] = rows.find(([name]) => name === stall)!;
@@ -121,7 +129,9 @@ for (const fixture of ["v1-continuous", "v1-windows"]) {
          1.0 - sum(not_issued) / sum(samples) AS issuing
        FROM samples JOIN contexts USING (context_id) WHERE kernel = '${kernel}'`,
     );
-    const facts = new Map((await table(page, ".kernel .facts div", "dt", "dd")) as [string, string][]);
+    const facts = new Map(
+      (await table(page, ".kernel .facts div", "dt", "dd")) as [string, string][],
+    );
     assertShare(facts.get("Of the run"), share, kernel);
     assert.equal(facts.get("SM time"), `${own!.seconds.toFixed(2)} s`);
     assertShare(facts.get("Issuing"), own!.issuing, "issuing");

@@ -82,18 +82,22 @@ const inlined = reportOf(
    UPDATE _instruction SET frame = next + 1, user_frame = next + 1 FROM hot WHERE frame = hot.id;`,
 );
 
-pageTest("missing source keeps lines, costs and inlining", `${inlined.url}#kernel=0`, async (page) => {
-  await shows(page, ".source .gap", "Source not found");
-  await shows(page, ".source .row.selected", /^99\.8%22$/);
-  await shows(page, ".source .row:has(.inclusive)", /^99\.8%40$/);
-  assert.deepEqual(await texts(page, ".chain .title"), [
-    "pointer_chase.cu:22follow",
-    "pointer_chase.cu:40",
-  ]);
-  await page.getByRole("button", { name: "Inlining" }).click();
-  await page.locator(".panel .icicle a", { hasText: "pointer_chase.cu:40" }).click();
-  await shows(page, ".source .row.selected", /40$/);
-});
+pageTest(
+  "missing source keeps lines, costs and inlining",
+  `${inlined.url}#kernel=0`,
+  async (page) => {
+    await shows(page, ".source .gap", "Source not found");
+    await shows(page, ".source .row.selected", /^99\.8%22$/);
+    await shows(page, ".source .row:has(.inclusive)", /^99\.8%40$/);
+    assert.deepEqual(await texts(page, ".chain .title"), [
+      "pointer_chase.cu:22follow",
+      "pointer_chase.cu:40",
+    ]);
+    await page.getByRole("button", { name: "Inlining" }).click();
+    await page.locator(".panel .icicle a", { hasText: "pointer_chase.cu:40" }).click();
+    await shows(page, ".source .row.selected", /40$/);
+  },
+);
 
 const empty = reportOf(
   "v1-continuous",

@@ -1,6 +1,7 @@
-// The numbers behind the page's timeline and icicle.
+// The numbers behind the page's timeline, icicle and verdicts.
 #include <gmock/gmock.h>
 
+#include "analysis/views/diagnosis.h"
 #include "analysis/views/icicle.h"
 #include "analysis/views/timeline.h"
 #include "tests/analysis/small_profile.h"
@@ -115,6 +116,22 @@ TEST(Icicle, LeavesOutWhatIsTooNarrowOrTooDeep) {
     frames.push_back({1, 9, "f", static_cast<Index>(frames.size() - 1)});
   profile.code.functions[kGather].instructions[1].frame = frames.size() - 1;
   EXPECT_EQ(boxes(profile, 151).size(), kDeepestIcicle + 1);
+}
+
+TEST(Diagnosis, NamesOnlyWhatAccountsForHalfOfTheMainStall) {
+  const Profile profile = small_profile();
+  const Analysis analysis = analyze(profile);
+  const LineRow& line = analysis.lines.front();  // 600 samples of long_scoreboard at offset 16
+  const Place load{0, 5};
+  Explanation explanation{
+      .blames = {{16, 0, kLongScoreboard, Work::kGlobalLoad, {.weighted = 300}},
+                 {16, 0, kSelected, Work::kGlobalLoad, {.weighted = 100}},
+                 {32, 0, kLongScoreboard, Work::kGlobalLoad, {.weighted = 100}}},
+      .advice = {{.place = load, .counts = {.weighted = 400}, .remedy = "Do 0.5 of it. Or not."}}};
+  EXPECT_THAT(diagnose(profile.code, explanation, line), FieldsAre(testing::Eq(std::nullopt), ""));
+  explanation.blames.front().counts.weighted = 301;
+  EXPECT_THAT(diagnose(profile.code, explanation, line),
+              FieldsAre(testing::Optional(FieldsAre(load, Work::kGlobalLoad)), "Do 0.5 of it."));
 }
 
 }  // namespace

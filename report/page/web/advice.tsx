@@ -2,6 +2,7 @@
 import { NONE } from "./data";
 import type { Advice } from "./data";
 import { formatOffset, formatShare } from "./format";
+import { lineOf } from "./kernel";
 import type { Kernel } from "./kernel";
 import { routeTo } from "./route";
 import type { Navigate } from "./route";
@@ -14,7 +15,7 @@ interface Props {
 /** The row to change: its name and text, and how to go there. */
 function target({ kernel, navigate }: Props, advice: Advice) {
   const instruction = kernel.instructions[advice.instruction]!;
-  const line = instruction.links[0]!;
+  const line = lineOf(instruction);
   const row = line.file === NONE ? instruction : line;
   return {
     name: row === line ? line.label : formatOffset(instruction.offset),

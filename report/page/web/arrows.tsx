@@ -31,7 +31,7 @@ interface Span {
 
 export const gutterPx = (lanes: number) => (lanes > 0 ? (lanes + 2) * LANE_PX : 0);
 
-/** A forward branch shows only while one of its ends does, and not out of a fold. */
+/** A branch that makes no loop shows only while one of its ends does, and not out of a fold. */
 function visibleSpans({ arrows, items, slots, first, last }: Props): Span[] {
   const drawn = (slot: number) => slot >= first && slot < last;
   return arrows.flatMap((arrow) => {
@@ -44,7 +44,7 @@ function visibleSpans({ arrows, items, slots, first, last }: Props): Span[] {
 }
 
 /**
- * Causes choose first, nearest the code; then loops, from the outside in; then forward branches,
+ * Causes choose first, nearest the code; then loops, from the outside in; then other branches,
  * shortest first. What finds no lane is left out.
  */
 function assignLanes(spans: Span[], lanes: number) {

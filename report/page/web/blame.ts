@@ -1,9 +1,10 @@
 // What a row waits for, and what it holds up.
 import type { Arrow } from "./arrows";
+import { lineOf, weight } from "./kernel";
 import type { Instruction, Kernel, Row } from "./kernel";
 
-/** Smaller parts than this of a row's largest tie would hide it. */
-const LEAST_PART = 0.05;
+/** Of the row's cost or its largest tie. Smaller ties would only distract. */
+const LEAST_PART = 0.02;
 const MOST_TIES = 3;
 
 export interface Tie {
@@ -22,7 +23,7 @@ export interface Ties {
 /** The main ties in which the row is the `own` end, costliest first. */
 function gather({ block: { blames }, instructions }: Kernel, row: Row, own: "waiter" | "cause") {
   const others = own === "waiter" ? blames.cause : blames.waiter;
-  const asRow = (at: Instruction) => (row.kind === "line" ? at.links[0]! : at);
+  const asRow = (at: Instruction) => (row.kind === "line" ? lineOf(at) : at);
   const byOther = new Map<Row, Map<string, Tie>>();
   blames[own].forEach((position, i) => {
     if (asRow(instructions[position]!) !== row || others[i] === position) return;
@@ -33,7 +34,8 @@ function gather({ block: { blames }, instructions }: Kernel, row: Row, own: "wai
   });
   const ties = [...byOther.values()].flatMap((byWork) => [...byWork.values()]);
   ties.sort((a, b) => b.weighted - a.weighted);
-  return ties.slice(0, MOST_TIES).filter((tie) => tie.weighted >= LEAST_PART * ties[0]!.weighted);
+  const least = LEAST_PART * Math.max(weight(row), ties[0]?.weighted ?? 0);
+  return ties.slice(0, MOST_TIES).filter((tie) => tie.weighted >= least);
 }
 
 /** Only the direction that the kernel is charged in, unless the row has nothing in that one. */

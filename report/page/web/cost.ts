@@ -1,4 +1,4 @@
-// The samples of one row. They are read from the packed columns when they are shown, and not before.
+// The samples of one row. They are read from the packed columns when they are shown.
 import type { PackedCosts, Stall } from "./data";
 
 export interface Reason {
@@ -38,7 +38,11 @@ export class Cost {
     const { stall, weighted, notIssued } = this.packed.reasons;
     return Array.from({ length: this.packed.rows.reasons[this.rank]! }, (_, i) => {
       const at = this.firstReason + i;
-      return { stall: this.stalls[stall[at]!]!, weighted: weighted[at]!, notIssued: notIssued[at]! };
+      return {
+        stall: this.stalls[stall[at]!]!,
+        weighted: weighted[at]!,
+        notIssued: notIssued[at]!,
+      };
     });
   }
 }

@@ -37,6 +37,8 @@ export interface Charges {
   instructions: PackedCosts;
   self: PackedCosts;
   inclusive: PackedCosts;
+  /** For the hottest lines: what the advice says, or nothing if none is about the line. */
+  remedies: Packed<{ place: number; text: string }>;
 }
 
 /** One level of an inline chain. */
@@ -101,7 +103,8 @@ export interface KernelBlock {
   causes?: Charges;
   // These refer to instructions and places by position.
   branches: Packed<{ from: number; to: number }>;
-  loops: Packed<Loop & { header: number; place: number }>;
+  /** A loop is not a line's `own` if it is in library code that was inlined there. */
+  loops: Packed<Loop & { header: number; place: number; own: boolean }>;
   blames: Packed<{ waiter: number; cause: number; weighted: number; work: string }>;
   advice: Packed<Advice>;
 }

@@ -5,7 +5,7 @@ import type { Tie } from "./blame";
 import type { Cost } from "./cost";
 import type { Profile } from "./data";
 import { formatCount, formatOffset, formatShare, percent } from "./format";
-import { chainOf, pairOf } from "./kernel";
+import { chainOf, lineOf, pairOf } from "./kernel";
 import type { Instruction, Kernel, Row } from "./kernel";
 
 interface Props {
@@ -17,8 +17,10 @@ interface Props {
 
 const nameOf = (row: Row) => (row.kind === "line" ? row.label : formatOffset(row.offset));
 
-function Verdict({ profile, kernel, cost }: Pick<Props, "profile" | "kernel"> & { cost: Cost }) {
+function Verdict({ profile, kernel, row, cost }: Omit<Props, "select"> & { cost: Cost }) {
   const { stall, weighted } = cost.reasons[0]!;
+  const line = lineOf(row);
+  const remedy = line.cost?.reasons[0]!.stall === stall && line.remedy;
   const { low, high } = cost.interval;
   return (
     <>
@@ -32,8 +34,9 @@ function Verdict({ profile, kernel, cost }: Pick<Props, "profile" | "kernel"> & 
       </p>
       <p class="verdict">
         <i class={`swatch family-${stall.family}`} />
-        {formatShare(weighted, cost.weighted)} of {kernel.caused ? "the samples it causes" : "its samples"}{" "}
-        are {stall.words}. <span>{stall.advice}</span>
+        {formatShare(weighted, cost.weighted)} of{" "}
+        {kernel.caused ? "the samples it causes" : "its samples"} are {stall.words}.{" "}
+        <span>{remedy || stall.advice}</span>
       </p>
       <p class="interval aside" title="The 95% interval of its share of the kernel">
         <span class="gauge">
@@ -84,7 +87,7 @@ function TieList({ kernel, row, select }: Omit<Props, "profile">) {
       <p class="title">
         <code>{other === row ? "this line" : nameOf(other)}</code>
         <span>
-          {waitsFor.length > 0 ? work : `by ${work}`}, {formatShare(weighted, kernel.weighted)}
+          {formatShare(weighted, kernel.weighted)} {waitsFor.length > 0 ? "for" : "by"} {work}
         </span>
       </p>
       {other !== row && <pre>{other.text.trim()}</pre>}
@@ -131,7 +134,7 @@ export function Detail({ profile, kernel, row, select }: Props) {
           <code>{row.kind === "line" ? row.label : `${nameOf(row)}  ${row.text}`}</code>
           {cost !== row.cost && " with inlined code"}
         </h2>
-        {cost ? <Verdict {...{ profile, kernel, cost }} /> : <p class="aside">No samples.</p>}
+        {cost ? <Verdict {...{ profile, kernel, row, cost }} /> : <p class="aside">No samples.</p>}
       </section>
       <section>{cost && <Reasons cost={cost} />}</section>
       <section class="origins">

@@ -1,5 +1,5 @@
 // Finds the cold stretches of a listing, and lays it out with one row in the place of each.
-import { weight } from "./kernel";
+import { lineOf, weight } from "./kernel";
 import type { Kernel, Line, Row, Sheet } from "./kernel";
 
 /** Together, the cold instructions have at most this share of their kernel. */
@@ -40,13 +40,15 @@ function findFolds<T extends Row>(rows: T[], warm: (row: T) => boolean, context:
 /** The fewest weighted samples that make an instruction warm. */
 function leastWarm({ ranked: { instruction: ranked }, weighted }: Kernel): number {
   let cold = 0;
-  return weight(ranked.findLast((row) => (cold += weight(row)) > COLD_SHARE * weighted) ?? ranked[0]!);
+  return weight(
+    ranked.findLast((row) => (cold += weight(row)) > COLD_SHARE * weighted) ?? ranked[0]!,
+  );
 }
 
 /** Rows that warm ones wait for stay in view, so that arrows can reach them. */
 function mainCauses({ block: { blames }, instructions }: Kernel, least: number): Set<Row> {
   const causes = blames.cause.filter((_, i) => blames.weighted[i]! >= least);
-  return new Set(causes.flatMap((at) => [instructions[at]!, instructions[at]!.links[0]!]));
+  return new Set(causes.flatMap((at) => [instructions[at]!, lineOf(instructions[at]!)]));
 }
 
 export function lineFolds(kernel: Kernel, sheet: Sheet): Fold[] {
@@ -71,7 +73,7 @@ export interface Layout<T> {
 export function layOut<T extends Row>(rows: T[], folds: Fold[]): Layout<T> {
   const items: (T | Fold)[] = [];
   const slots = new Int32Array(rows.length);
-  for (let position = 0, next = 0; position < rows.length; ) {
+  for (let position = 0, next = 0; position < rows.length;) {
     const item = folds[next]?.first === position ? folds[next++]! : rows[position]!;
     const end = item.kind === "fold" ? item.end : position + 1;
     while (position < end) slots[position++] = items.length;

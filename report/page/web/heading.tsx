@@ -37,7 +37,12 @@ export function ChargeSwitch({ kernel, charge }: { kernel: Kernel; charge: (c: b
       >
         Waits here
       </button>
-      <button aria-pressed={kernel.caused} disabled={!causes} title={why} onClick={() => charge(true)}>
+      <button
+        aria-pressed={kernel.caused}
+        disabled={!causes}
+        title={why}
+        onClick={() => charge(true)}
+      >
         Caused here
       </button>
     </span>

@@ -1,7 +1,7 @@
 // The icicle: each box is as wide as its cost, and the code inlined at it hangs below it.
 import { NONE } from "./data";
 import type { IcicleNode, Profile } from "./data";
-import { formatShare, percent } from "./format";
+import { formatCount, formatShare, percent } from "./format";
 import { NO_ROW, linkTo } from "./route";
 import type { Navigate, Route } from "./route";
 
@@ -10,6 +10,8 @@ interface Props {
   nodes: IcicleNode[];
   /** The weighted samples that fill its width. */
   whole: number;
+  /** How many kernels that is. */
+  kernels?: number;
   navigate: Navigate;
 }
 
@@ -17,11 +19,17 @@ interface Props {
 function destination({ kernel, depth, file, line, offset }: IcicleNode): Route {
   const top = { ...NO_ROW, kernel: `${kernel}` };
   if (depth === 0) return top;
-  return { ...top, offset: `${offset}`, ...(file !== NONE && { file: `${file}`, line: `${line}` }) };
+  return {
+    ...top,
+    offset: `${offset}`,
+    ...(file !== NONE && { file: `${file}`, line: `${line}` }),
+  };
 }
 
-export function Icicle({ profile, nodes, whole, navigate }: Props) {
+export function Icicle({ profile, nodes, whole, kernels = 1, navigate }: Props) {
   const levels = nodes.reduce((most, node) => Math.max(most, node.depth + 1), 0);
+  const tops = nodes.filter((node) => node.depth === 0);
+  const covered = tops.reduce((sum, node) => sum + node.weighted, 0);
   const box = (node: IcicleNode) => {
     const stall = profile.stalls[node.stall]!;
     const name = node.inlined ? `${node.inlined} ${node.label}` : node.label;
@@ -51,6 +59,11 @@ export function Icicle({ profile, nodes, whole, navigate }: Props) {
   return (
     <div class="icicle" style={{ "--levels": levels }}>
       {nodes.map(box)}
+      {tops.length < kernels && (
+        <span class="rest" style={{ left: percent(covered, whole) }}>
+          <code>{formatCount(kernels - tops.length)} smaller kernels</code>
+        </span>
+      )}
     </div>
   );
 }

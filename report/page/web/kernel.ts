@@ -21,6 +21,8 @@ export interface Line extends Listed {
   label: string;
   /** Together with the code inlined at this line. */
   inclusive?: Cost;
+  /** For its main stall. */
+  remedy?: string;
   /** The instructions made from it or inlined at it; none for a line with no code. */
   links: Instruction[];
 }
@@ -104,7 +106,7 @@ function markLoops({ loops }: KernelBlock, instructions: Instruction[], lines: L
   for (const loop of unpack(loops).sort((a, b) => a.weighted - b.weighted)) {
     if (loop.weighted === 0) continue;
     instructions[loop.header]!.loop = loop;
-    if (lines[loop.place]!.file !== NONE) lines[loop.place]!.loop = loop;
+    if (loop.own) lines[loop.place]!.loop = loop;
   }
 }
 
@@ -115,6 +117,7 @@ export async function loadKernel(profile: Profile, entry: KernelEntry, byCause: 
   markLoops(block, instructions, lines);
   const charges = (byCause && block.causes) || block.waits;
   charge(lines, "inclusive", charges.inclusive, profile.stalls);
+  for (const { place, text } of unpack(charges.remedies)) lines[place]!.remedy = text;
   const ranked = {
     line: charge(lines, "cost", charges.self, profile.stalls),
     instruction: charge(instructions, "cost", charges.instructions, profile.stalls),
@@ -149,9 +152,12 @@ export function hottest<T extends Row>(rows: T[]): T {
   return rows.reduce((best, row) => (weight(row) > weight(best) ? row : best));
 }
 
+/** The row itself, or the line that it is charged to. */
+export const lineOf = (row: Row) => (row.kind === "line" ? row : row.links[0]!);
+
 /** A row, and the row of the other listing that stands for it. A line with no code has none. */
 export function pairOf(row: Row): { line: Line; instruction?: Instruction } {
-  if (row.kind === "instruction") return { line: row.links[0]!, instruction: row };
+  if (row.kind === "instruction") return { line: lineOf(row), instruction: row };
   return { line: row, instruction: hasCode(row) ? hottest(row.links) : undefined };
 }
 

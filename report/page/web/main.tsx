@@ -43,9 +43,9 @@ function useOverview(profile: Profile, shown: boolean, navigate: Navigate) {
   }, [shown]);
   useLayoutEffect(() => {
     const slot = document.getElementById("icicle");
-    const { icicle, weighted } = profile;
-    if (!slot || icicle.length === 0) return;
-    render(<Icicle {...{ profile, navigate }} nodes={icicle} whole={weighted} />, slot);
+    const { icicle: nodes, weighted: whole, kernels } = profile;
+    if (!slot || nodes.length === 0) return;
+    render(<Icicle {...{ profile, nodes, whole, navigate }} kernels={kernels.length} />, slot);
   }, []);
 }
 

@@ -24,7 +24,10 @@ interface Props {
 }
 
 export function Panel({ profile, kernel, row, panel, select, navigate }: Props) {
-  const open = Math.max(0, TABS.findIndex((tab) => tab.panel === panel));
+  const open = Math.max(
+    0,
+    TABS.findIndex((tab) => tab.panel === panel),
+  );
   useKeys({ p: () => navigate({ panel: TABS[(open + 1) % TABS.length]!.panel }) });
   const contents = [
     <Detail {...{ profile, kernel, row, select }} />,
@@ -49,7 +52,7 @@ export function Panel({ profile, kernel, row, panel, select, navigate }: Props) 
       {kernel.block.sharpen && (
         <p class="sharpen">
           <span>At this period, shares within a kernel can be biased. For sharp ones, run</span>
-          <code>{kernel.block.sharpen}</code>
+          <code title={kernel.block.sharpen}>{kernel.block.sharpen}</code>
         </p>
       )}
     </footer>

@@ -124,8 +124,9 @@ export function SourcePane(props: PaneProps<Line> & { sheet: Sheet }) {
 }
 
 function branchArrows({ block, instructions }: Kernel): Arrow[] {
+  const headers = new Set(block.loops.header);
   return unpack(block.branches).map(({ from, to }) => ({
-    kind: to <= from ? "loop" : "branch",
+    kind: to <= from && headers.has(to) ? "loop" : "branch",
     from: instructions[from]!,
     to: instructions[to]!,
   }));
