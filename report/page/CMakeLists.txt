@@ -32,4 +32,4 @@ target_sources(pcsample_analysis PRIVATE
 target_sources(pcsample_report PRIVATE
   code_packer.cpp figures.cpp html.cpp kernel_block.cpp markup.cpp overview.cpp packed.cpp
   page_data.cpp ranking_cards.cpp run_cards.cpp $<TARGET_OBJECTS:pcsample_assets>)
-target_link_libraries(pcsample_report PRIVATE dep::zlib Threads::Threads)
+target_link_libraries(pcsample_report PRIVATE Threads::Threads)

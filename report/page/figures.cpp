@@ -1,16 +1,13 @@
 #include "report/page/figures.h"
 
-#include <algorithm>
-#include <cmath>
-
 #include "analysis/stalls.h"
 #include "report/text.h"
+#include "report/words.h"
 
 namespace pcsample {
 
 std::vector<Fact> kernel_facts(const KernelRow& row) {
-  return {{"SM time", format_duration(std::llround(row.sm_ns)),
-           "Summed over SMs, at the GPU's rated clock"},
+  return {{"SM time", describe_sm_time(row), "Summed over SMs, at the GPU's rated clock"},
           {"Issuing", format_share(row.issue_utilization),
            "Issue utilization: the share of its schedulers' cycles that issued an instruction"},
           {"Warp instr.", format_amount(row.warp_instructions),
@@ -33,13 +30,13 @@ Html card(std::string_view kind, std::string_view title, std::string_view note, 
 }
 
 Html share_figure(const Share& share) {
-  const auto bare = [](double end) {
+  const auto bare = [](double end, std::string_view least) {
     const std::string text = format_share(end);
-    return text.substr(0, text.find('%'));
+    return text.starts_with('<') ? std::string(least) : text.substr(0, text.find('%'));
   };
   return markup("<span class=share title='95% interval{}'><b>{}</b><small>{}–{}</small></span>",
                 share.weak ? "; too few samples to trust" : "", format_share(share.value),
-                bare(share.low), bare(share.high));
+                bare(share.low, "0.0"), bare(share.high, "0.1"));
 }
 
 Html stall_bar(const Profile& profile, const Cost& cost, const Share& share, double longest) {
@@ -56,19 +53,6 @@ Html stall_bar(const Profile& profile, const Cost& cost, const Share& share, dou
       "<span class=gauge><span class=bar style='width:{:.2f}%'>{}</span>"
       "<span class=whisker style='left:{:.2f}%;width:{:.2f}%'></span></span>",
       scale * share.value, segments, scale * share.low, scale * (share.high - share.low));
-}
-
-// Code with no line is reached through its hottest instruction.
-Html link_to(const Analysis& analysis, Index kernel, const Place& place) {
-  if (place.file != kNone) {
-    return markup("#kernel={}&amp;file={}&amp;line={}", kernel, place.file, place.line);
-  }
-  const Code& code = analysis.profile.code;
-  const auto hottest = std::ranges::find_if(analysis.instructions, [&](const InstructionRow& row) {
-    return row.kernel == kernel &&
-           place_of(code, instruction_at(code.functions[kernel], row.offset)) == place;
-  });
-  return markup("#kernel={}&amp;offset={}", kernel, hottest->offset);
 }
 
 }  // namespace pcsample

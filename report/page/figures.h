@@ -32,7 +32,4 @@ Html share_figure(const Share& share);
 // `longest` is the share that fills it.
 Html stall_bar(const Profile& profile, const Cost& cost, const Share& share, double longest);
 
-// The fragment that opens a kernel on a line.
-Html link_to(const Analysis& analysis, Index kernel, const Place& place);
-
 }  // namespace pcsample

@@ -1,5 +1,6 @@
 #include "report/page/packed.h"
 
+#include <algorithm>
 #include <cmath>
 #include <iterator>
 
@@ -13,10 +14,14 @@ std::string& Json::begin_member(std::string_view name) {
 
 // Printable text is valid UTF-8 with no control character, which leaves two to escape.
 void Json::append_text(std::string& out, std::string_view bytes, size_t columns) {
+  const std::string text = printable(bytes, columns);
+  const auto special = [](char byte) { return byte == '"' || byte == '\\'; };
   out += '"';
-  for (const char byte : printable(bytes, columns)) {
-    if (byte == '"' || byte == '\\') out += '\\';
-    out += byte;
+  for (auto from = text.begin(); from != text.end();) {
+    if (special(*from)) out += '\\';
+    const auto to = std::find_if(from + 1, text.end(), special);
+    out.append(std::string_view(from, to));
+    from = to;
   }
   out += '"';
 }

@@ -13,6 +13,7 @@ namespace pcsample {
 namespace {
 
 constexpr size_t kPiecesOfAdvice = 3;
+constexpr double kLeastAdvised = 0.01;  // of the run; less is not what to change first
 constexpr size_t kHottestLines = 5;
 constexpr size_t kUnfoldedKernels = 7;
 
@@ -56,12 +57,38 @@ Html kernel_list(const Analysis& analysis, std::span<const KernelRow> rows) {
   return markup("<ol class=ranked>{}</ol>", entries);
 }
 
-// Where a line is, over its text.
-Html quotation(const Code& code, Index kernel, const Place& place, Sources& sources) {
-  return markup("<p class=title><code>{}</code><span>{}</span></p><pre>{}</pre>",
-                place_label(code, place),
-                printable(code.functions[kernel].short_name, kLongestLine),
-                sources.excerpt(place.file, place.line));
+// A line to look at, and one of its instructions. That stands in for it if it is no real line.
+struct Spot {
+  Index kernel;
+  Place place;
+  uint32_t offset;
+};
+
+Spot spot_of(const Analysis& analysis, const LineRow& line) {
+  const Code& code = analysis.profile.code;
+  const auto hottest = std::ranges::find_if(analysis.instructions, [&](const InstructionRow& row) {
+    return row.kernel == line.kernel &&
+           place_of(code, instruction_at(code.functions[row.kernel], row.offset)) == line.place;
+  });
+  return {line.kernel, line.place, hottest->offset};
+}
+
+Html link_to(const Spot& spot) {
+  if (spot.place.file == kNone) return markup("#kernel={}&amp;offset={}", spot.kernel, spot.offset);
+  return markup("#kernel={}&amp;file={}&amp;line={}", spot.kernel, spot.place.file,
+                spot.place.line);
+}
+
+// Where it is, over its text.
+Html quotation(const Code& code, const Spot& spot, Sources& sources) {
+  const Function& function = code.functions[spot.kernel];
+  const std::string text =
+      spot.place.file == kNone
+          ? fmt::format("most at {:#06x}  {}", spot.offset,
+                        printable(instruction_at(function, spot.offset).sass, kLongestLine))
+          : sources.excerpt(spot.place.file, spot.place.line);
+  return markup("<p class=title><code>{0}</code><span title='{1}'>{1}</span></p><pre>{2}</pre>",
+                place_label(code, spot.place), printable(function.short_name, kLongestLine), text);
 }
 
 // What waits, on what, and what usually helps.
@@ -82,15 +109,14 @@ Html verdict(const Profile& profile, const LineRow& row, const Diagnosis& diagno
 Html advice_card(const Analysis& analysis, const Explainer& explainer, Sources& sources) {
   Html entries;
   for (const Advice& advice : explainer.top_advice(kPiecesOfAdvice)) {
-    const Html line = advice.place.file == kNone ? Html{}
-                                                 : markup("&amp;file={}&amp;line={}",
-                                                          advice.place.file, advice.place.line);
+    if (advice.of_run.value < kLeastAdvised) break;
+    const Spot spot{advice.kernel, advice.place, advice.offset};
     entries += markup(
-        "<li{}><a href='#kernel={}{}&amp;offset={}&amp;charge=causes&amp;panel=advice'>"
+        "<li{}><a href='{}&amp;charge=causes&amp;panel=advice'>"
         "<h3>{}<span title='{}'>up to <b>{}</b></span></h3>{}<p>{}</p></a></li>\n",
-        advice.of_run.weak ? " class=weak" : "", advice.kernel, line, advice.offset, advice.title,
+        advice.of_run.weak ? " class=weak" : "", link_to(spot), advice.title,
         describe_interval(advice.of_run), format_share(advice.of_run.value),
-        quotation(analysis.profile.code, advice.kernel, advice.place, sources), advice.remedy);
+        quotation(analysis.profile.code, spot, sources), advice.remedy);
   }
   if (entries.source.empty()) return {};
   return card("wide", "What to change first", "By the share of the run that each could remove",
@@ -123,9 +149,10 @@ Html lines_card(const Analysis& analysis, const Explainer& explainer, Sources& s
   for (const LineRow& row : rows.first(std::min(rows.size(), kHottestLines))) {
     const auto [known, added] = explanations.try_emplace(row.kernel);
     if (added) known->second = explainer.explain(row.kernel);
-    Html body = quotation(code, row.kernel, row.place, sources);
+    const Spot spot = spot_of(analysis, row);
+    Html body = quotation(code, spot, sources);
     body += verdict(analysis.profile, row, diagnose(code, known->second, row));
-    entries += entry(share_of(analysis, row), link_to(analysis, row.kernel, row.place), body);
+    entries += entry(share_of(analysis, row), link_to(spot), body);
   }
   return card("lines", "Hottest lines", "Share of the run, with its 95% interval",
               markup("<ol class=ranked>{}</ol>", entries));

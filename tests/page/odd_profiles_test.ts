@@ -69,6 +69,10 @@ pageTest("a huge kernel with no lines", `${huge.url}#kernel=0&fold=off`, async (
   assert.ok(await page.getByRole("button", { name: "Caused here" }).isDisabled());
   await page.locator(".sass .strip i[style*='top: 7']").click();
   await shows(page, ".sass .row.selected", "0x9c400NOP");
+  await page.locator(".hottest li").first().click();
+  await shows(page, ".sass .row.selected", "IMAD.WIDE");
+  await page.keyboard.press("o");
+  await shows(page, ".lines li", /\[no line info\].*0x0260 +IMAD\.WIDE/);
 });
 
 // The source of pointer_chase is missing, and its hot line is inlined at line 40.

@@ -5,6 +5,9 @@ import { NONE, readBlock, unpack } from "./data";
 import type { Advice, Fact, Frame, IcicleNode, KernelBlock, KernelEntry } from "./data";
 import type { Loop, Profile, SourceBlock } from "./data";
 
+/** Loops with a smaller share of their kernel get no total. */
+const LEAST_LOOP = 0.01;
+
 interface Listed {
   /** In its sheet, or among the instructions. */
   position: number;
@@ -102,9 +105,14 @@ function listInstructions({ instructions, stacks }: KernelBlock, lines: Line[]):
   });
 }
 
-function markLoops({ loops }: KernelBlock, instructions: Instruction[], lines: Line[]) {
+function markLoops(
+  loops: KernelBlock["loops"],
+  least: number,
+  instructions: Instruction[],
+  lines: Line[],
+) {
   for (const loop of unpack(loops).sort((a, b) => a.weighted - b.weighted)) {
-    if (loop.weighted === 0) continue;
+    if (loop.weighted < least) continue;
     instructions[loop.header]!.loop = loop;
     if (loop.own) lines[loop.place]!.loop = loop;
   }
@@ -114,7 +122,7 @@ export async function loadKernel(profile: Profile, entry: KernelEntry, byCause: 
   const block = await readBlock<KernelBlock>(`kernel-${entry.id}`);
   const lines = unpack(block.places).map(({ file, line, label }) => newLine(file, line, label));
   const instructions = listInstructions(block, lines);
-  markLoops(block, instructions, lines);
+  markLoops(block.loops, LEAST_LOOP * entry.weighted, instructions, lines);
   const charges = (byCause && block.causes) || block.waits;
   charge(lines, "inclusive", charges.inclusive, profile.stalls);
   for (const { place, text } of unpack(charges.remedies)) lines[place]!.remedy = text;

@@ -1,8 +1,8 @@
 // A scrolling list that draws only its visible rows, with a heat strip over all of them.
-import type { ComponentChild } from "preact";
 import { useLayoutEffect, useMemo, useRef, useState } from "preact/hooks";
 import { Arrows, gutterPx } from "./arrows";
 import type { Arrow } from "./arrows";
+import type { Cells } from "./cells";
 import { layOut } from "./folds";
 import type { Fold } from "./folds";
 import { percent } from "./format";
@@ -73,8 +73,7 @@ interface Props<T extends Row> {
   /** Brought into view whenever the selection changes. */
   focus?: T;
   linking: Linking;
-  /** What stands before the arrows, and what after. */
-  cells: (item: T | Fold) => [ComponentChild, ComponentChild];
+  cells: (item: T | Fold) => Cells;
 }
 
 export function Listing<T extends Row>(props: Props<T>) {
@@ -88,7 +87,7 @@ export function Listing<T extends Row>(props: Props<T>) {
   };
   const centre = (slot: number) => {
     const element = scroller.current!;
-    element.scrollTop = slot * ROW_PX - element.clientHeight / 2;
+    element.scrollTop = ROW_PX * Math.round(slot - element.clientHeight / ROW_PX / 2);
     measure();
   };
 

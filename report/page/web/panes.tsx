@@ -1,59 +1,20 @@
 // The source pane and the SASS pane: what their headings and rows show.
-import type { ComponentChild } from "preact";
 import { useMemo } from "preact/hooks";
 import type { Arrow } from "./arrows";
 import { causeArrows } from "./blame";
+import { CostCells, InstructionLead, LoopTotal, Origin, foldCells } from "./cells";
+import type { Cells } from "./cells";
 import { NONE, unpack } from "./data";
 import { instructionFolds, lineFolds } from "./folds";
 import type { Fold } from "./folds";
-import { formatCount, formatOffset, formatShare, percent } from "./format";
+import { formatCount, formatShare } from "./format";
 import { Code, SASS, grammarFor } from "./highlight";
-import { fileName, hasCode, hottest, weight } from "./kernel";
+import { fileName, hasCode, hottest } from "./kernel";
 import type { Instruction, Kernel, Line, Row, Sheet } from "./kernel";
 import { Listing } from "./listing";
 import type { Linking } from "./listing";
 
-type Cells = [ComponentChild, ComponentChild];
-
-/** A share of the kernel, and a bar whose length is cost and whose segments are stall families. */
-function CostCells({ row: { cost, kind }, kernel }: { row: Row; kernel: Kernel }) {
-  const families: number[] = [];
-  for (const { stall, weighted } of cost?.reasons ?? []) {
-    families[stall.family] = (families[stall.family] ?? 0) + weighted;
-  }
-  const longest = weight(kernel.ranked[kind][0]!);
-  return (
-    <>
-      <span class="percent">{cost && formatShare(cost.weighted, kernel.weighted)}</span>
-      <span class="gauge">
-        {cost && (
-          <span class="bar" style={{ width: percent(cost.weighted, longest) }}>
-            {families.map((part, family) => (
-              <i class={`family-${family}`} style={{ width: percent(part, cost.weighted) }} />
-            ))}
-          </span>
-        )}
-      </span>
-    </>
-  );
-}
-
-function LoopTotal({ row: { loop }, kernel }: { row: Row; kernel: Kernel }) {
-  if (!loop) return null;
-  const title = `What waits in this loop of ${formatCount(loop.instructions)} instructions`;
-  return (
-    <span class="loop-total" title={title}>
-      loop <b>{formatShare(loop.weighted, kernel.weighted)}</b>
-    </span>
-  );
-}
-
-function foldCells({ first, end, weighted }: Fold, kernel: Kernel, noun: string): Cells {
-  return [
-    <span class="percent">{weighted > 0 && formatShare(weighted, kernel.weighted)}</span>,
-    `${formatCount(end - first)} cold ${noun}`,
-  ];
-}
+const HOTTEST_INSTRUCTIONS = 40;
 
 const Gap = ({ text }: { text: string }) => (text ? <p class="gap">{text}</p> : null);
 
@@ -66,6 +27,27 @@ interface PaneProps<T> {
   focus?: T;
   folding: boolean;
   linking: Linking;
+}
+
+/** Fills the source pane of a kernel that has no source. */
+function HottestInstructions({ kernel, linking }: Pick<PaneProps<Line>, "kernel" | "linking">) {
+  const entry = (row: Instruction) => (
+    <li
+      class={`row ${row === linking.selected ? "chosen" : ""}`}
+      onClick={() => linking.select(row)}
+    >
+      <span class="lead">
+        <InstructionLead row={row} kernel={kernel} />
+      </span>
+      <Code text={row.text} grammar={SASS} />
+    </li>
+  );
+  return (
+    <div class="hottest">
+      <h2>Hottest instructions</h2>
+      <ol>{kernel.ranked.instruction.slice(0, HOTTEST_INSTRUCTIONS).map(entry)}</ol>
+    </div>
+  );
 }
 
 const callsInlined = (row: Line) => (row.inclusive?.raw ?? 0) > (row.cost?.raw ?? 0);
@@ -119,6 +101,9 @@ export function SourcePane(props: PaneProps<Line> & { sheet: Sheet }) {
       </header>
       <Gap text={sheet.gap} />
       <Listing rows={sheet.rows} {...{ folds, arrows, lanes, focus, linking, cells }} />
+      {sheet.file === NONE && kernel.sheets.length === 1 && (
+        <HottestInstructions {...{ kernel, linking }} />
+      )}
     </section>
   );
 }
@@ -139,13 +124,11 @@ export function SassPane({ kernel, focus, folding, linking }: PaneProps<Instruct
   const cells = (row: Instruction | Fold): Cells => {
     if (row.kind === "fold") return foldCells(row, kernel, "instructions");
     return [
-      <>
-        <CostCells row={row} kernel={kernel} />
-        <span class="number">{formatOffset(row.offset)}</span>
-      </>,
+      <InstructionLead row={row} kernel={kernel} />,
       <>
         <Code text={row.text} grammar={SASS} />
         {row.routine && <span class="routine">{row.routine}</span>}
+        <Origin row={row} kernel={kernel} />
         <LoopTotal row={row} kernel={kernel} />
       </>,
     ];
