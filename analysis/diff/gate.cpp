@@ -76,10 +76,13 @@ Gate judge(const Diff& diff, double limit) {
             kFalseAlarms / 2 / static_cast<double>(judged.size()));
     }
   }
-  std::ranges::stable_sort(gate.unresolved, std::greater(), &GateCheck::resolution);
+  std::ranges::stable_sort(gate.unresolved, std::greater(), [limit](const GateCheck& check) {
+    return std::pair(check.growth > limit, check.resolution);
+  });
   // The error of a few windows falls much faster than a count's does.
   if (!gate.unresolved.empty() && limit > 0 && !has_windows(diff)) {
-    gate.longer = std::pow(gate.unresolved.front().resolution / limit, 2);
+    const GateCheck coarsest = std::ranges::max(gate.unresolved, {}, &GateCheck::resolution);
+    gate.longer = std::pow(coarsest.resolution / limit, 2);
   }
   return gate;
 }

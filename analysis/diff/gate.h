@@ -27,7 +27,8 @@ struct Gate {
   std::string obstacle;
   size_t checks = 0;
   std::vector<GateCheck> failures;
-  // The other checks in which noise may hide growth above the limit, coarsest first.
+  // The other checks in which noise may hide growth above the limit. Those that show such growth
+  // come first, and then the coarsest.
   std::vector<GateCheck> unresolved;
   // By what factor both runs must grow for all checks to resolve the limit; none if they do, or
   // if that cannot be told.

@@ -64,17 +64,27 @@ Html heading(std::string_view name, std::string_view detail) {
       name, detail);
 }
 
+Html family_name(size_t family) {
+  return markup("<i class='d-swatch family-{}'></i>{}", family, kFamilyNames[family]);
+}
+
 Html family_rows(const FamilyChanges& families, double reach_ns, bool only_changed) {
   Html rows;
   for (const size_t family : families_by_change(families)) {
     const Change& time = families[family];
     if (only_changed && !time.beyond_noise()) break;
-    rows +=
-        markup("<p class='d-row d-{}'>{}</p>\n", direction_name(time),
-               cells(markup("<i class='d-swatch family-{}'></i>{}", family, kFamilyNames[family]),
-                     time, kInBoth, reach_ns, {}));
+    rows += markup("<p class='d-row d-{}'>{}</p>\n", direction_name(time),
+                   cells(family_name(family), time, kInBoth, reach_ns, {}));
   }
   return rows;
+}
+
+Html legend(const FamilyChanges& families) {
+  Html items;
+  for (size_t family = 0; family < families.size(); ++family) {
+    if (families[family].larger_ns() > 0) items += markup("<li>{}</li>", family_name(family));
+  }
+  return markup("<ul class=d-legend>{}</ul>", items);
 }
 
 class Page {
@@ -136,11 +146,11 @@ class Page {
     }
     return markup(
         "<section class='d-card d-summary'><div class='d-headline d-{}'><span>SM time</span>"
-        "<b class=d-change>{}</b><span>{}, {} noise</span></div><div class=d-runs>{}{}</div>"
+        "<b class=d-change>{}</b><span>{}, {} noise</span></div><div class=d-runs>{}{}{}</div>"
         "</section>\n",
         direction_name(total), change_text(total), noise_text(total),
         total.beyond_noise() ? "beyond" : "within", runs,
-        family_bars(diff_.families, total.larger_ns()));
+        family_bars(diff_.families, total.larger_ns()), legend(diff_.families));
   }
 
   Html line_rows(Index kernel) const {

@@ -15,6 +15,11 @@ constexpr size_t kNamedChecks = 5;
 
 std::string percent_text(double share) { return fmt::format("{:.1f}%", 100 * share); }
 
+// A share of a base that is itself mostly noise would mislead.
+std::optional<double> share_of_base(const Change& time, double amount_ns) {
+  return time.noise_ns() < time.sm_ns(kBase) ? time.relative(amount_ns) : std::nullopt;
+}
+
 std::string check_name(const Diff& diff, const GateCheck& check) {
   return check.kernel == kNone ? "the total" : kernel_label(diff, diff.kernels[check.kernel]);
 }
@@ -56,14 +61,14 @@ std::string delta_text(const Change& time) {
 
 std::string change_text(const Change& time, Presence presence) {
   if (presence != kInBoth) return std::string(presence_name(presence));
-  const std::optional<double> growth = time.relative(time.delta_ns());
+  const std::optional<double> growth = share_of_base(time, time.delta_ns());
   if (!growth) return delta_text(time);
   const std::string size = percent_text(std::abs(*growth));
   return (*growth < 0 && size != percent_text(0) ? "-" : "+") + size;
 }
 
 std::string noise_text(const Change& time) {
-  const std::optional<double> noise = time.relative(time.noise_ns());
+  const std::optional<double> noise = share_of_base(time, time.noise_ns());
   return "±" + (noise ? percent_text(*noise) : time_text(time.noise_ns()));
 }
 
@@ -133,7 +138,9 @@ std::string describe_resolution(const Diff& diff, const Gate& gate) {
   std::string text = fmt::format(
       "The runs are too short to show growth of {:g}% everywhere. Noise can hide {}.",
       100 * gate.limit, list_checks(gate.unresolved, [&](const GateCheck& check) {
-        return fmt::format("{} in {}", percent_text(check.resolution), check_name(diff, check));
+        const std::string seen = fmt::format(" (which shows +{})", percent_text(check.growth));
+        return fmt::format("{} in {}{}", percent_text(check.resolution), check_name(diff, check),
+                           check.growth > gate.limit ? seen : "");
       }));
   if (!gate.longer)
     return text + " Longer runs help, and so does --period auto in place of windows.";

@@ -26,7 +26,7 @@ std::string_view direction_name(const Change& time);
 
 std::string time_text(double time_ns);       // 12.3 ms
 std::string delta_text(const Change& time);  // +12.3 ms
-// "+4.5%", "added" or "removed". In time where the base has none.
+// "+4.5%", "added" or "removed". In time where the base is smaller than the noise.
 std::string change_text(const Change& time, Presence presence = kInBoth);
 std::string noise_text(const Change& time);  // ±4.8%, or likewise in time
 

@@ -75,8 +75,9 @@ TEST(RecordedGate, TenPercentMoreInOneKernelNeedsLongerRunsAndSaysSo) {
   const Compared compared(base, now);
   const Gate gate = judge(compared.diff, kLimit);
   EXPECT_TRUE(gate.passed());
-  EXPECT_THAT(describe_resolution(compared.diff, gate),
-              testing::AllOf(HasSubstr("too short"), HasSubstr("in fma_chain")));
+  EXPECT_THAT(
+      describe_resolution(compared.diff, gate),
+      testing::AllOf(HasSubstr("too short"), HasSubstr("in fma_chain (which shows +10.0%)")));
 
   EXPECT_THAT(failures_of(scaled(base, 5), scaled(now, 5)), ElementsAre("fma_chain"));
   const double advised = std::ceil(gate.longer.value_or(0));
