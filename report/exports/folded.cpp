@@ -19,7 +19,7 @@ std::string frame_text(std::string_view bytes) {
 
 // The kernel is a frame of its own, so that its lines stand on it.
 std::string label(const Code& code, const StackFrame& frame) {
-  const std::string function = frame_text(frame.function);
+  std::string function = frame_text(frame.function);
   if (frame.file == kNone) return function;
   return function + (frame.caller == kNone ? ';' : ' ') +
          frame_text(place_label(code, {frame.file, frame.line}));
