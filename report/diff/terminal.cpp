@@ -1,10 +1,8 @@
 // The diff as text.
 #include <fmt/format.h>
 
-#include <sstream>
-
 #include "report/diff/words.h"
-#include "report/screen.h"
+#include "report/paragraphs.h"
 
 namespace pcsample {
 namespace {
@@ -20,19 +18,9 @@ struct Figures {
 class DiffScreen {
  public:
   DiffScreen(std::ostream& out, const DiffReport& report, const Terminal& terminal)
-      : out_(out),
-        report_(report),
-        diff_(report.diff),
-        terminal_(terminal),
-        screen_(out, terminal) {}
+      : report_(report), diff_(report.diff), screen_(out, terminal) {}
 
-  void show_notices(Notice::Level level) {
-    const bool loss = level == Notice::Level::kLoss;
-    for (const Notice& notice : diff_.notices) {
-      if (notice.level != level) continue;
-      screen_.paragraph(loss ? "Loss" : "Note", notice.text, loss ? Ink::kRed : Ink::kYellow);
-    }
-  }
+  void show(Notice::Level level) { show_notices(screen_, diff_.notices, level); }
 
   void show_gate() {
     if (!report_.gate) return;
@@ -85,13 +73,10 @@ class DiffScreen {
     std::vector<Column> columns = {
         {"line", Look::kPlace, [&](size_t i) { return line_label(diff_, rows[i]); }},
         {"source", Look::kText, [&](size_t i) { return line_text(report_, rows[i]); }}};
-    // On a narrow screen the source needs the room.
-    constexpr size_t kRoomyColumns = 100;
-    if (diff_.kernels.size() > 1 && (terminal_.width == 0 || terminal_.width >= kRoomyColumns)) {
-      columns.insert(columns.begin(), {"kernel", Look::kText, [&](size_t i) {
-                                         return kernel_label(diff_, diff_.kernels[rows[i].kernel]);
-                                       }});
-    }
+    const Column kernel{"kernel", Look::kText, [&](size_t i) {
+                          return kernel_label(diff_, diff_.kernels[rows[i].kernel]);
+                        }};
+    if (diff_.kernels.size() > 1) columns.insert(columns.begin(), kernel.spared());
     show_table(
         report_.shown(rows.size()),
         [&](size_t i) {
@@ -124,21 +109,15 @@ class DiffScreen {
         {"base", Look::kCount, time_in(kBase)},
         {"new", Look::kCount, time_in(kNew)}};
     table.shown.insert(table.shown.end(), names.begin(), names.end());
-
-    std::stringstream text;
-    Screen(text, terminal_).table(table);
+    table.emphasis = [&](size_t i) {
+      return at(i).time->beyond_noise() ? Emphasis::kNormal : Emphasis::kFaint;
+    };
     screen_.blank();
-    for (std::string line; std::getline(text, line);) {
-      const bool faint = terminal_.colour && line.starts_with('~');
-      out_ << (faint ? fmt::format("\x1b[{}m{}\x1b[0m", static_cast<int>(Ink::kFaint), line) : line)
-           << '\n';
-    }
+    screen_.table(table);
   }
 
-  std::ostream& out_;
   const DiffReport& report_;
   const Diff& diff_;
-  Terminal terminal_;
   Screen screen_;
 };
 
@@ -146,15 +125,15 @@ class DiffScreen {
 
 void write_diff_text(std::ostream& out, const DiffReport& report, const Terminal& terminal) {
   DiffScreen screen(out, report, terminal);
-  screen.show_notices(Notice::Level::kLoss);
+  screen.show(Notice::Level::kLoss);
   screen.show_changes();
-  screen.show_notices(Notice::Level::kInfo);
+  screen.show(Notice::Level::kInfo);
   screen.show_gate();
 }
 
 void write_diff_verdict(std::ostream& out, const DiffReport& report, const Terminal& terminal) {
   DiffScreen screen(out, report, terminal);
-  screen.show_notices(Notice::Level::kLoss);
+  screen.show(Notice::Level::kLoss);
   screen.show_gate();
 }
 

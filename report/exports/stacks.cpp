@@ -79,14 +79,12 @@ void for_each_kernel(const Analysis& analysis,
                      const std::function<void(const KernelStacks&)>& visit) {
   const Code& code = analysis.profile.code;
   const std::vector<Index> callers = bounded_callers(code);
-  std::vector<Rows<InstructionRow>> by_rank(analysis.kernels.size());
-  for (const InstructionRow& row : analysis.instructions) {
-    by_rank[analysis.ranks[row.kernel]].emplace_back(row);
-  }
+  std::vector<Rows<InstructionRow>> by_kernel = instructions_by_kernel(analysis);
   Rounder samples;
   Rounder not_issued;
-  for (Rows<InstructionRow>& rows : by_rank) {
-    const Function& kernel = code.functions[rows.front().get().kernel];
+  for (const KernelRow& ranked : analysis.kernels) {
+    const Function& kernel = code.functions[ranked.kernel];
+    Rows<InstructionRow>& rows = by_kernel[ranked.kernel];
     // A line's rounding errors cancel only if its instructions come together.
     std::ranges::sort(rows, {}, [&](const InstructionRow& row) {
       return std::pair(place_of(code, instruction_at(kernel, row.offset)), row.offset);
