@@ -22,7 +22,7 @@ constexpr int kShownRows = 10;
 constexpr const char* kExamples = R"(Examples:
   pcsample diff
   pcsample diff main.db branch.db --fail-above 5
-  pcsample diff main.db branch.db --from 2 -o diff.html
+  pcsample diff main.db branch.db -o diff.html
   pcsample diff run.db --pair transpose_naive transpose_tiled)";
 
 Both<std::string> paths_of(const std::string& base, const std::string& now, bool paired) {

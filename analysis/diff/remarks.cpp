@@ -88,6 +88,9 @@ std::vector<Notice> remarks_on(const Diff& diff, const KernelChoice& choice, siz
        fmt::format("These kernels do not count: {}.", fmt::join(choice.excluded_kernels, ", ")));
   note(choice.pair.has_value(),
        "Only this pair counts, each side with all of its launches, however many they were.");
+  note(diff.analyses[kNew]->selection.timed(),
+       "Both runs are cut at the same times, so the parts may hold different work. With --to, a "
+       "slower run does less of it, and shows no growth.");
   note(lacks_source(diff),
        "Some source text is missing. Its lines are matched by their SASS and their position.");
   return notices;

@@ -29,7 +29,8 @@ class Help : public testing::Test {
     EXPECT_EQ(outcome.status, 0) << outcome.err;
     const std::string overview = help_of("record");
     verbs = find_all(overview.substr(0, overview.find("--help")), R"(\n +pcsample \[?([a-z]+))");
-    EXPECT_THAT(verbs, IsSupersetOf({"record", "report", "annotate", "diff", "overhead", "symbolize"}));
+    EXPECT_THAT(verbs,
+                IsSupersetOf({"record", "report", "annotate", "diff", "overhead", "symbolize"}));
   }
 
   std::string help_of(const std::string& verb) const { return box.pcsample({verb, "--help"}).out; }

@@ -98,7 +98,15 @@ TEST_F(DiffVerb, OneProfileAndAPairCompareTwoOfItsKernels) {
               ContainsRegex("-47.0% .* pointer_chase → uncoalesced"));
 }
 
+TEST_F(DiffVerb, ASelectionAppliesToBothProfilesAndIsStated) {
+  EXPECT_THAT(
+      box.pcsample({"diff", kFirst, kSecond, "--from", "0.6", "--stall", "lg_throttle"}).out,
+      AllOf(HasSubstr("uncoalesced"), Not(HasSubstr("pointer_chase")),
+            HasSubstr("limited to stalls lg_throttle"), HasSubstr("cut at the same times")));
+}
+
 TEST_F(DiffVerb, BadUsageExitsWith2AndOtherFailuresWith1) {
+  write_file(box.path("copy.db"), read_file(kSecond));
   for (const Command& words : std::vector<Command>{{kFirst},
                                                    {kFirst, kSecond, kFirst},
                                                    {"--fail-above", "-1"},
@@ -107,7 +115,7 @@ TEST_F(DiffVerb, BadUsageExitsWith2AndOtherFailuresWith1) {
                                                    {kFirst, "--pair", "a", "regex:("},
                                                    {kFirst, "--pair", "a", "b", "--pair", "c", "d"},
                                                    {kFirst, "--pair", "a", "b", "-k", "a"},
-                                                   {kFirst, kSecond, "-fo", kSecond}}) {
+                                                   {kFirst, "copy.db", "-fo", "copy.db"}}) {
     EXPECT_EQ(box.pcsample(Command{"diff"} + words).status, 2) << words.back();
   }
   for (const Command& words : std::vector<Command>{{kFirst, "absent.db"},
