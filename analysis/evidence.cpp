@@ -9,10 +9,6 @@
 namespace pcsample {
 namespace {
 
-// A kernel's first window stands for almost no other launch, and the gaps between the rest are
-// uniformly random, which leaves this share of their number effective.
-constexpr double kEffectiveWindows = 0.75;
-
 // A few windows can agree by chance, or because all were early. So one more is imagined, which
 // differs from their mean by this share.
 constexpr double kImaginedDeviation = 0.1;
@@ -24,7 +20,9 @@ double launch_error(const Spread& spread) {
   const double mean = spread.sum / count;
   const double squares = std::max(0.0, spread.sum_of_squares / (mean * mean) - count);
   const double variance = (squares + kImaginedDeviation * kImaginedDeviation) / count;
-  const double effective = std::max(1.0, kEffectiveWindows * (count - 1));
+  // Kish's number of equal windows that these unequal ones are worth.
+  const double effective =
+      std::clamp(spread.weights * spread.weights / spread.squared_weights, 1.0, count);
   return t_quantile(spread.windows) * std::sqrt(variance / effective);
 }
 

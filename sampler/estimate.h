@@ -23,6 +23,7 @@ struct Correction {
 class Estimate {
  public:
   void skip() { ++skipped_; }
+  uint64_t skipped() const { return skipped_; }
 
   // `samples` came from a window that held `launches` whole launches.
   void observe(std::vector<Sample> samples, uint64_t launches, Correction& out);

@@ -36,8 +36,9 @@ class Recorder {
 
   // `totals` adds to the context's, and must account for the raw counts of `samples`.
   void add(Index context, const Totals& totals, std::span<const Sample> samples);
-  // Notes what one sound window of `launches` launches held, for the error bars.
-  void measure(std::span<const Sample> samples, uint64_t launches);
+  // For the error bars: what a sound window of `launches` launches held, which stands for `skipped`
+  // more.
+  void measure(std::span<const Sample> samples, uint64_t launches, uint64_t skipped);
 
   void report(Incident incident);
   // An incident whose end moves with the time, until end_ongoing() for its context.

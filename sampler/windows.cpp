@@ -202,12 +202,15 @@ void Windows::learn(const Window& window, bool sound) {
   const SampledContext::Haul haul = context_.take_haul();
   struct Share {
     uint64_t launches = 0;
+    uint64_t skipped = 0;
     std::vector<Sample> samples;
   };
   std::map<std::string, Share> shares;
   int64_t launches = 0;
   for (const auto& [handle, count] : window.launches) {
-    shares[units_.at(handle).name].launches += count;
+    const Unit& unit = units_.at(handle);
+    shares[unit.name].launches += count;
+    shares[unit.name].skipped += unit.estimate.skipped();
     launches += static_cast<int64_t>(count);
   }
   if (launches == 0) return;
@@ -223,7 +226,7 @@ void Windows::learn(const Window& window, bool sound) {
   }
 
   for (const auto& [name, own] : shares) {
-    if (sound) context_.recorder().measure(own.samples, own.launches);
+    if (sound) context_.recorder().measure(own.samples, own.launches, own.skipped);
   }
 
   const int64_t duration_ns = least_duration_ns(context_.setup(), haul.received) / launches;

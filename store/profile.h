@@ -141,6 +141,9 @@ struct Spread {
   uint64_t windows = 0;
   double sum = 0;
   double sum_of_squares = 0;
+  // Of the numbers of launches that each window stood for.
+  double weights = 0;
+  double squared_weights = 0;
 };
 
 struct StoredCubin {

@@ -59,7 +59,7 @@ CREATE TABLE _slice (
 
 CREATE TABLE _spread (
   context INTEGER NOT NULL, function INTEGER NOT NULL, windows INTEGER NOT NULL, sum REAL NOT NULL,
-  sum_of_squares REAL NOT NULL,
+  sum_of_squares REAL NOT NULL, weights REAL NOT NULL, squared_weights REAL NOT NULL,
   PRIMARY KEY (function, context)) WITHOUT ROWID;
 
 CREATE TABLE _skipped_kernel (mangled_name TEXT PRIMARY KEY);

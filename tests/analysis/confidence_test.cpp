@@ -52,6 +52,8 @@ TEST(Confidence, CoversTheTruthWhenWindowsStandForUnequalLaunches) {
   std::mt19937 random(1);
   const std::map<std::string, std::function<int64_t(int)>> patterns = {
       {"alternating", [](int i) { return i % 2 == 0 ? 500'000 : 5'000; }},
+      {"growing", [](int i) { return 5'000 + 25 * i; }},
+      {"shrinking", [](int i) { return 505'000 - 25 * i; }},
       {"random", [&](int) { return static_cast<int64_t>(5'000 + random() % 495'000); }}};
   for (const auto& [name, duration_ns] : patterns) {
     Coverage coverage;
@@ -62,8 +64,8 @@ TEST(Confidence, CoversTheTruthWhenWindowsStandForUnequalLaunches) {
       const double estimate = run.estimate_over_truth(0) * kernel.true_ns;
       Profile profile = small_profile();
       profile.samples = {
-          {0, 1, 0, kWait, {static_cast<uint64_t>(kernel.observed_ns), 0, estimate}}};
-      profile.spreads = {{0, 1, kernel.account.windows, kernel.observed_ns, kernel.squares}};
+          {0, 0, 0, kWait, {static_cast<uint64_t>(kernel.observed_ns), 0, estimate}}};
+      profile.spreads = {kernel.spread};
       const KernelRow row = analyze(profile).kernels.at(0);
       coverage.add(std::abs(estimate - kernel.true_ns) <=
                    estimate * relative_noise(row, row.cost.counts));
@@ -77,7 +79,7 @@ TEST(Confidence, OneWindowSaysNothingOfTheLaunchesThatItStandsFor) {
   profile.samples = {{0, 1, 0, kWait, {1'000'000, 0, 4'000'000}}};
   EXPECT_DOUBLE_EQ(analyze(profile).kernels[0].evidence.extrapolation, 0.75);
   EXPECT_THAT(analyze(profile).health.notices.back().text, testing::HasSubstr("total of gather"));
-  profile.spreads = {{0, 1, 20, 1e6, 5e10}};  // all of one size
+  profile.spreads = {{0, 1, 20, 1e6, 5e10, 80, 320}};  // all of one size
   EXPECT_LT(analyze(profile).kernels[0].evidence.extrapolation, 0.01);
   EXPECT_THAT(analyze(profile).health.notices, testing::IsEmpty());
 }

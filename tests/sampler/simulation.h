@@ -29,7 +29,7 @@ struct Simulation {
     Estimate estimate;
     double true_ns = 0;
     double observed_ns = 0;
-    double squares = 0;  // of the observed launches' times
+    Spread spread;
     Correction correction;
   };
 
@@ -52,7 +52,13 @@ struct Simulation {
     pacer.spent(cost_ns, host_ns);
     pacer.sampled(kernel.account, cost_ns, duration_ns);
     kernel.observed_ns += duration;
-    kernel.squares += duration * duration;
+    const auto weight = static_cast<double>(kernel.estimate.skipped() + 1);
+    const Spread& so_far = kernel.spread;
+    kernel.spread = {.windows = kernel.account.windows,
+                     .sum = kernel.observed_ns,
+                     .sum_of_squares = so_far.sum_of_squares + duration * duration,
+                     .weights = so_far.weights + weight,
+                     .squared_weights = so_far.squared_weights + weight * weight};
     kernel.estimate.observe(window_of(duration), 1, kernel.correction);
   }
 
