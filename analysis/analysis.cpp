@@ -14,7 +14,6 @@
 namespace pcsample {
 namespace {
 
-constexpr double kSchedulersPerSm = 4;
 constexpr double kNotedError = 0.05;  // of the run
 
 uint32_t smallest_period(const Profile& profile) {

@@ -15,6 +15,8 @@
 
 namespace pcsample {
 
+inline constexpr double kSchedulersPerSm = 4;
+
 // A source line or, when `file` is kNone, code that has no line.
 struct Place {
   Index file = kNone;

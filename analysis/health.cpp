@@ -5,7 +5,9 @@
 
 #include <algorithm>
 #include <cmath>
+#include <set>
 
+#include "base/shell.h"
 #include "symbolizer/allowlist.h"
 #include "symbolizer/names.h"
 
@@ -118,6 +120,29 @@ void note_unsampled(const Profile& profile, std::vector<Notice>& notices) {
                    fmt::join(short_names(names), ", "), others)});
 }
 
+// Under separate compilation a callee has its own section, and samples name that, not the kernel.
+void note_filtered_callees(const Profile& profile, std::vector<Notice>& notices) {
+  if (profile.run.kernels.empty() || profile.skipped_kernels.empty()) return;
+  const std::set<std::string_view> skipped(profile.skipped_kernels.begin(),
+                                           profile.skipped_kernels.end());
+  std::set<std::string> callees;
+  for (const Function& function : profile.code.functions) {
+    for (const Instruction& instruction : function.instructions) {
+      const std::string_view sass = instruction.sass;  // CALL.ABS.NOINC `(NAME)
+      const size_t quote = sass.find("`(");
+      if (quote == sass.npos || !sass.ends_with(')') || sass.find("CALL") > quote) continue;
+      const std::string_view callee = sass.substr(quote + 2, sass.size() - quote - 3);
+      if (skipped.contains(callee)) callees.emplace(callee);
+    }
+  }
+  if (callees.empty()) return;
+  notices.push_back(
+      {Notice::Level::kLoss,
+       fmt::format("The selected kernels call separately compiled functions, whose samples were "
+                   "filtered out. Add them with --kernels {}",
+                   shell_quoted(fmt::to_string(fmt::join(callees, ","))))});
+}
+
 std::vector<Notice> list_losses(const Profile& profile, const Totals& totals) {
   std::vector<Notice> notices;
   for (const Incident& incident : profile.incidents) {
@@ -128,6 +153,7 @@ std::vector<Notice> list_losses(const Profile& profile, const Totals& totals) {
                        subject(profile, incident.process) + describe(incident, profile)});
   }
   note_unsampled(profile, notices);
+  note_filtered_callees(profile, notices);
   if (totals.dropped > 0) {
     notices.push_back({Notice::Level::kLoss,
                        fmt::format("The GPU dropped {} of {} samples. A higher --period avoids it.",

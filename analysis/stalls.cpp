@@ -11,7 +11,8 @@ constexpr auto kReasons = std::to_array<StallReason>({
     {"lg_throttle", Family::kGlobalMemory, "queueing for global memory",
      "Make fewer, wider and coalesced accesses, and check for atomics and register spills."},
     {"tex_throttle", Family::kGlobalMemory, "queueing for the texture unit",
-     "Make fewer or wider texture and surface accesses."},
+     "Make fewer or wider texture and surface accesses; on GeForce-class GPUs, doubles queue "
+     "here."},
     {"drain", Family::kGlobalMemory, "finishing stores at exit",
      "Coalesce the kernel's last stores, or issue them earlier."},
     {"short_scoreboard", Family::kSharedMemory, "waiting for shared memory",

@@ -101,7 +101,6 @@ uint32_t shared_bytes(const Operation& operation) {
 bool shared_looks_conflicted(const Kernel& kernel, std::span<const InstructionRow> caused) {
   constexpr double kSlowAccessCycles = 48;  // about twice the latency without conflicts
   constexpr double kMostTurnsPerCycle = 0.5;
-  constexpr double kSchedulersPerSm = 4;
   double accesses = 0;
   double turns = 0;  // that they would take without conflicts, of which an SM has one a cycle
   for (Index at = 0; at < kernel.flow.size(); ++at) {

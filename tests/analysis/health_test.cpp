@@ -88,5 +88,16 @@ TEST(PairedRuns, TheIntervalHoldsTheTruth95TimesIn100) {
   }
 }
 
+TEST(Health, NamesASeparatelyCompiledCalleeThatTheAllowlistDropped) {
+  Profile profile = small_profile();
+  profile.run.kernels = {"gather"};
+  profile.skipped_kernels = {"_Z5otherv"};
+  profile.code.functions[1].instructions.push_back({"@P0 CALL.ABS.NOINC `(_Z6helperf$5)"});
+  EXPECT_TRUE(assess(profile).complete);
+  profile.skipped_kernels.emplace_back("_Z6helperf$5");
+  EXPECT_FALSE(assess(profile).complete);
+  EXPECT_THAT(assess(profile).notices.at(0).text, testing::EndsWith("--kernels '_Z6helperf$5'"));
+}
+
 }  // namespace
 }  // namespace pcsample
