@@ -48,11 +48,12 @@ std::vector<const Sample*> in_code_order(std::span<const Sample> samples,
 
 // Adds the rows of one kernel's instructions, and returns the kernel's own, less its cost.
 KernelRow add_instructions(Analysis& analysis, std::span<const Sample* const> samples,
-                           const std::vector<bool>& stalls) {
-  KernelRow kernel{samples.front()->function};
+                           const std::vector<bool>& stalls, const Evidence& evidence) {
+  KernelRow kernel{.kernel = samples.front()->function, .evidence = evidence};
   std::vector<InstructionRow>& rows = analysis.instructions;
   const double cycles_each = std::exp2(analysis.period);
   Counts whole;
+  Counts selected;
   for (const Sample* sample : samples) {
     const Counts counts = scaled_to(analysis.period, analysis.profile, *sample);
     whole += counts;
@@ -62,9 +63,11 @@ KernelRow add_instructions(Analysis& analysis, std::span<const Sample* const> sa
       rows.push_back({kernel.kernel, sample->offset});
     }
     rows.back().cost.add(sample->stall, counts);
+    selected += counts;
     const uint32_t clock_khz = analysis.profile.contexts[sample->context].setup.clock_khz;
     if (clock_khz > 0) kernel.sm_ns += counts.weighted * cycles_each * 1e6 / clock_khz;
   }
+  kernel.evidence.ticks = std::max(1.0, evidence.ticks * share(selected, whole));
   const double issuing = whole.weighted - whole.weighted_not_issued;
   kernel.issue_utilization = share({.weighted = issuing}, whole);
   kernel.warp_instructions = issuing * cycles_each * kSchedulersPerSm;
@@ -93,8 +96,8 @@ void add_rows(Analysis& analysis, std::span<const Sample> samples) {
     const auto last =
         std::ranges::upper_bound(first, ordered.end(), (*first)->function, {}, &Sample::function);
     const size_t known = analysis.instructions.size();
-    KernelRow kernel = add_instructions(analysis, {first, last}, stalls);
-    kernel.evidence = evidence[kernel.kernel];
+    KernelRow kernel =
+        add_instructions(analysis, {first, last}, stalls, evidence[(*first)->function]);
     if (analysis.instructions.size() > known) {
       add_kernel(analysis, std::move(kernel), std::span(analysis.instructions).subspan(known));
     }

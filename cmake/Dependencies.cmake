@@ -33,6 +33,7 @@ pcsample_dependency(zlib HEADER zlib.h LIBRARIES z)
 pcsample_dependency(zstd HEADER zstd.h LIBRARIES zstd)
 pcsample_dependency(xxhash HEADER xxhash.h LIBRARIES xxhash)
 pcsample_dependency(pcre2 HEADER pcre2.h LIBRARIES pcre2-8)
+pcsample_dependency(utf8proc HEADER utf8proc.h LIBRARIES utf8proc)
 pcsample_dependency(sqlite HEADER sqlite3.h LIBRARIES sqlite3 NEEDS Threads::Threads ${CMAKE_DL_LIBS})
 pcsample_dependency(elf HEADER gelf.h LIBRARIES elf NEEDS dep::zlib dep::zstd)
 pcsample_dependency(dwarf HEADER libdwarf.h LIBRARIES dwarf

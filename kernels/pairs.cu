@@ -1,5 +1,5 @@
-// pairs [NAME...]: runs the slow-and-fixed pairs, or the named ones. Prints each kernel's launches
-// and time a launch, and fails if the two of a pair disagree.
+// pairs [NAME...]: runs the slow-and-fixed pairs, or the named ones. Prints each kernel's time a
+// launch, and fails if the two of a pair disagree.
 
 #include <algorithm>
 #include <cmath>
@@ -14,34 +14,44 @@
 namespace kernels {
 namespace {
 
-// Returns the results of the first launch. However fast the kernel is, it then runs for long enough
-// to be sampled well.
-std::vector<float> run(const std::string& name, const Pair::Launcher& launch, size_t result_count) {
-  constexpr float kLeastMs = 100;
+std::vector<float> results_of(const Pair::Launcher& launch, size_t result_count) {
   const auto on_device = device_array<float>(result_count);
   launch(on_device.get());
   synchronize();
   std::vector<float> results(result_count);
   check(cudaMemcpy(results.data(), on_device.get(), result_count * sizeof(float),
                    cudaMemcpyDeviceToHost));
-
-  int launches = 0;
-  float total_ms = 0;
-  for (int batch = 1; total_ms < kLeastMs; batch *= 2) {
-    const Mark begin;
-    for (int i = 0; i < batch; ++i) launch(on_device.get());
-    total_ms += Mark().ms_since(begin);
-    launches += batch;
-  }
-  synchronize();
-  print_figure((name + "_ms").c_str(), total_ms / static_cast<float>(launches));
-  print_figure((name + "_launches").c_str(), launches + 1);
   return results;
 }
 
+// Both are launched equally often, so that their totals compare, and until even the fixed one has
+// run for long enough to be sampled well.
+void time_pair(const std::string& name, const Pair& pair) {
+  constexpr float kLeastSlowMs = 100;
+  constexpr float kLeastFixedMs = 10;
+  const auto on_device = device_array<float>(pair.result_count);
+  const auto time_ms = [&](const Pair::Launcher& launch, int count) {
+    const Mark begin;
+    for (int i = 0; i < count; ++i) launch(on_device.get());
+    return Mark().ms_since(begin);
+  };
+  int launches = 0;
+  float slow_ms = 0;
+  float fixed_ms = 0;
+  for (int batch = 1; slow_ms < kLeastSlowMs || fixed_ms < kLeastFixedMs; batch *= 2) {
+    slow_ms += time_ms(pair.slow, batch);
+    fixed_ms += time_ms(pair.fixed, batch);
+    launches += batch;
+  }
+  synchronize();
+  print_figure((name + "_slow_ms").c_str(), slow_ms / static_cast<float>(launches));
+  print_figure((name + "_fixed_ms").c_str(), fixed_ms / static_cast<float>(launches));
+}
+
 bool run_pair(const std::string& name, const Pair& pair) {
-  const std::vector<float> slow = run(name + "_slow", pair.slow, pair.result_count);
-  const std::vector<float> fixed = run(name + "_fixed", pair.fixed, pair.result_count);
+  const std::vector<float> slow = results_of(pair.slow, pair.result_count);
+  const std::vector<float> fixed = results_of(pair.fixed, pair.result_count);
+  time_pair(name, pair);
   if (std::all_of(slow.begin(), slow.end(), [](float value) { return value == 0; })) return false;
   // Some results are not floats, and so are compared as bytes.
   const void* bytes = slow.data();

@@ -1,10 +1,9 @@
-pcsample_dependency(utf8proc HEADER utf8proc.h LIBRARIES utf8proc)
-
 add_library(pcsample_report STATIC
-  annotation.cpp gaps.cpp json.cpp listing.cpp measurements.cpp paragraphs.cpp rankings.cpp
+  annotation.cpp gaps.cpp gzip.cpp json.cpp listing.cpp measurements.cpp paragraphs.cpp rankings.cpp
   report.cpp screen.cpp sources.cpp table.cpp terminal.cpp text.cpp words.cpp)
 target_link_libraries(pcsample_report
-  PUBLIC pcsample_analysis PRIVATE pcsample_names nlohmann_json::nlohmann_json dep::utf8proc)
+  PUBLIC pcsample_analysis
+  PRIVATE pcsample_names nlohmann_json::nlohmann_json dep::utf8proc dep::zlib)
 
 add_subdirectory(diff)
 add_subdirectory(exports)

@@ -102,8 +102,8 @@ void write_listing(std::ostream& out, const Code& code, Format format, const Ter
     case Format::kJson:
       return write_json(out, {{"version", kJsonVersion}, {"notices", function_gaps(code)}},
                         listing_table(code, list_instructions(code.functions)));
-    case Format::kHtml:
-      throw Error("a listing cannot be written as HTML: choose text, csv or json");
+    default:
+      throw Error("a listing can be written only as text, csv or json");
   }
 }
 

@@ -23,7 +23,7 @@ std::vector<std::string_view> split_lines(std::string_view text) {
 }  // namespace
 
 std::span<const std::string_view> Sources::lines(Index file) {
-  if (file == kNone || code_.files[file].state != SourceState::kStored) return {};
+  if (file == kNone || !has_text(code_.files[file].state)) return {};
   const auto [entry, added] = lines_.try_emplace(file);
   if (added) entry->second = split_lines(code_.files[file].text);
   return entry->second;

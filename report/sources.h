@@ -20,7 +20,7 @@ class Sources {
  public:
   explicit Sources(const Code& code) : code_(code) {}
 
-  // Raw bytes with no line ends; none unless the file's text is what was compiled.
+  // Raw bytes with no line ends; none unless the profile has the file's text.
   std::span<const std::string_view> lines(Index file);
 
   // One line, printable and without its indentation; empty if it is not known.

@@ -142,7 +142,7 @@ class Reader {
     Code& code = profile_.code;
     Statement files(database_, "SELECT path, state, text FROM _file ORDER BY id");
     for (SourceFile row; files.next(row.path, row.state, row.text);) {
-      require(row.state <= SourceState::kTooLarge, "source files");
+      require(row.state <= SourceState::kLast, "source files");
       code.files.push_back(row);
     }
     Statement frames(database_,

@@ -137,7 +137,8 @@ FROM _slice JOIN _function f ON f.id = function JOIN _context c ON c.id = contex
 
 CREATE VIEW sources AS
 SELECT path AS file,
-  CASE state WHEN 0 THEN 'stored' WHEN 1 THEN 'missing' WHEN 2 THEN 'changed' ELSE 'too_large'
+  CASE state WHEN 0 THEN 'stored' WHEN 1 THEN 'missing' WHEN 2 THEN 'changed' WHEN 3 THEN 'too_large'
+    WHEN 4 THEN 'withheld' WHEN 5 THEN 'unverified'
   END AS state,
   CAST(text AS TEXT) AS text
 FROM _file;

@@ -51,6 +51,7 @@ TEST(Selection, TakesStallsByReasonOrFamilyAndKeepsTheKernelsIssueRate) {
   const Analysis memory = analyze(profile, {.stalls = {"global_memory"}});
   EXPECT_EQ(memory.total.counts.weighted, 600);
   ASSERT_EQ(memory.kernels.size(), 1);
+  EXPECT_DOUBLE_EQ(memory.kernels[0].evidence.ticks, 600.0 / 132);
   EXPECT_EQ(memory.kernels[0].warp_instructions, analyze(profile).kernels[0].warp_instructions);
   EXPECT_THAT(note_of(profile, {.stalls = {"barrier"}}), HasSubstr("No sample is left."));
   EXPECT_THAT([&] { total_of(profile, {.stalls = {"wiat"}}); },

@@ -27,11 +27,7 @@ TEST_P(SlowAndFixed, TheFirstAdviceIsThePlantedOneAndTheFixRemovesIt) {
 
   // Advice must not be gone merely for want of samples.
   EXPECT_GT(analysis.row_of(fixed).evidence.ticks, 50);
-  const auto samples_a_launch = [&](Index kernel) {
-    const std::string& name = profile.code.functions[kernel].short_name;
-    return analysis.row_of(kernel).cost.counts.weighted / outcome.figure(name + "_launches");
-  };
-  EXPECT_LT(samples_a_launch(fixed), 0.9 * samples_a_launch(slow));
+  EXPECT_LT(analysis.row_of(fixed).sm_ns, 0.9 * analysis.row_of(slow).sm_ns);
 }
 
 }  // namespace
