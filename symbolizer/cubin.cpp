@@ -12,7 +12,7 @@ namespace {
 
 constexpr uint32_t kAbsolute64Relocation = 2;
 
-std::vector<CodeSection> read_code(const ElfFile& elf) {
+std::vector<CodeSection> read_code(const ElfFile& elf, size_t image_bytes) {
   std::vector<CodeSection> code;
   std::unordered_map<uint32_t, size_t> position;
   for (uint32_t i = 0; i < elf.sections().size(); ++i) {
@@ -22,6 +22,11 @@ std::vector<CodeSection> read_code(const ElfFile& elf) {
     code.push_back({.name = std::string(section.name.substr(kCodePrefix.size())),
                     .index = i,
                     .instruction_count = section.bytes().size() / kInstructionBytes});
+  }
+  size_t instructions = 0;
+  for (const CodeSection& section : code) instructions += section.instruction_count;
+  if (instructions > image_bytes / kInstructionBytes) {
+    throw Error("the cubin is damaged: its code sections overlap");
   }
   for (uint32_t i = 0; i < elf.symbols().size(); ++i) {
     const auto& [name, entry, section_index] = elf.symbols()[i];
@@ -75,7 +80,7 @@ void read_debug(const ElfFile& elf, DebugSections& debug) {
 
 Cubin read_cubin(std::string_view image) {
   const ElfFile elf{std::string(image)};
-  Cubin cubin{read_code(elf)};
+  Cubin cubin{read_code(elf, image.size())};
   try {
     read_debug(elf, cubin.debug);
   } catch (const Error& error) {

@@ -30,8 +30,7 @@ std::string_view ElfSection::bytes() const {
 ElfFile::ElfFile(std::string image) : image_(std::move(image)) {
   [[maybe_unused]] static const unsigned version = elf_version(EV_CURRENT);
   elf_.reset(elf_memory(image_.data(), image_.size()));
-  GElf_Ehdr header;
-  if (gelf_getehdr(elf_.get(), &header) == nullptr || header.e_machine != EM_CUDA) {
+  if (gelf_getehdr(elf_.get(), &header_) == nullptr || header_.e_machine != EM_CUDA) {
     throw Error("not a cubin; `cuobjdump -xelf all` extracts cubins from a program or library");
   }
   read_sections();

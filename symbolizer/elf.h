@@ -36,6 +36,7 @@ class ElfFile {
   ElfFile(const ElfFile&) = delete;
   ElfFile& operator=(const ElfFile&) = delete;
 
+  const GElf_Ehdr& header() const { return header_; }
   // In the order of the file's tables, so that its indexes apply.
   const std::vector<ElfSection>& sections() const { return sections_; }
   const std::vector<ElfSymbol>& symbols() const { return symbols_; }
@@ -50,6 +51,7 @@ class ElfFile {
 
   std::string image_;  // libelf wants memory that it may write to
   std::unique_ptr<Elf, decltype(&elf_end)> elf_{nullptr, elf_end};
+  GElf_Ehdr header_{};
   std::vector<ElfSection> sections_;
   std::unordered_map<std::string_view, const ElfSection*> by_name_;
   std::vector<ElfSymbol> symbols_;

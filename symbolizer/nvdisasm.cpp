@@ -4,10 +4,14 @@
 #include <fmt/ranges.h>
 #include <unistd.h>
 
+#include <cstddef>
 #include <cstdlib>
+#include <unordered_set>
 
 #include "base/error.h"
 #include "base/files.h"
+#include "symbolizer/bytes.h"
+#include "symbolizer/elf.h"
 #include "symbolizer/subprocess.h"
 #include "symbolizer/text.h"
 
@@ -60,6 +64,32 @@ ToolLimits limits_for(std::string_view image) {
           (size_t{64} << 20) + 64 * image.size()};
 }
 
+// Where the section table has the sizes of the attributes of all functions but `symbols`.
+std::vector<uint64_t> other_attribute_sizes(std::string_view image,
+                                            std::span<const uint32_t> symbols) {
+  const ElfFile elf{std::string(image)};
+  std::unordered_set<uint32_t> wanted;
+  for (const uint32_t symbol : symbols) {
+    if (symbol < elf.symbols().size()) wanted.insert(elf.symbols()[symbol].section);
+  }
+  std::vector<uint64_t> offsets;
+  for (size_t i = 0; i < elf.sections().size(); ++i) {
+    const ElfSection& section = elf.sections()[i];
+    if (!section.name.starts_with(".nv.info.") || wanted.contains(section.header.sh_info)) continue;
+    offsets.push_back(elf.header().e_shoff + i * sizeof(Elf64_Shdr) +
+                      offsetof(Elf64_Shdr, sh_size));
+  }
+  return offsets;
+}
+
+// Even with -fun, nvdisasm spends up to half of its time and memory on those, so they are emptied.
+std::string trimmed_to(std::string_view image, std::span<const uint32_t> symbols) {
+  const std::vector<uint64_t> sizes = other_attribute_sizes(image, symbols);
+  std::string trimmed(image);
+  for (const uint64_t offset : sizes) put_fixed(trimmed, offset, sizeof(Elf64_Xword), 0);
+  return trimmed;
+}
+
 }  // namespace
 
 std::vector<fs::path> nvdisasm_candidates() {
@@ -103,7 +133,7 @@ std::string run_nvdisasm(std::string_view image, std::span<const uint32_t> symbo
   }
   const TempDir folder;
   command.push_back(folder.path() / "code.cubin");
-  write_file(command.back(), image);
+  write_file(command.back(), trimmed_to(image, symbols));
   return run_tool(command, limits_for(image));
 }
 

@@ -5,7 +5,7 @@
 
 namespace pcsample {
 
-// About the bytes of the demangled name, or more; 0 if `mangled` is not valid. Takes time in
+// The bytes of the demangled name, roughly; 0 if `mangled` is not valid. Takes time in
 // proportion to `mangled`, and as much stack as demangling.
 double printed_size(std::string_view mangled);
 

@@ -21,8 +21,8 @@
 namespace pcsample {
 namespace {
 
-// nvdisasm can take hundreds of megabytes for one cubin.
-constexpr size_t kMaxParallelCubins = 8;
+// nvdisasm takes 80 to 130 MB for a few functions of a library's cubin.
+constexpr size_t kMaxParallelCubins = 6;
 
 // A requested function that the cubin has.
 struct Target {
@@ -129,7 +129,7 @@ Piece read_piece(const CubinRequest& request) {
   } catch (const Error& error) {
     for (const Target& target : piece.targets) {
       piece.functions[target.function].line_problem =
-          fmt::format("the cubin's line information is damaged: {}", error.what());
+          fmt::format("the cubin's lines cannot be read, and may be damaged: {}", error.what());
     }
   }
   return piece;

@@ -7,7 +7,9 @@
 #include <optional>
 #include <random>
 
+#include "symbolizer/bytes.h"
 #include "symbolizer/cubin.h"
+#include "symbolizer/elf.h"
 #include "symbolizer/nvdisasm.h"
 #include "symbolizer/stacks.h"
 #include "symbolizer/subprocess.h"
@@ -153,6 +155,17 @@ TEST(DamagedCubin, ForeignBytesAreRefusedOrReported) {
 TEST(DamagedCubin, ATruncatedOneIsRefused) {
   const std::string image = read_file(cubin_path("lineinfo.sm_90"));
   EXPECT_THAT([&] { symbolize_image(image.substr(0, image.size() / 2)); }, fails_with("damaged"));
+}
+
+TEST(DamagedCubin, SectionsCannotClaimMoreCodeThanThereIs) {
+  std::string image = read_file(cubin_path("lineinfo.sm_90"));
+  const ElfFile elf(image);
+  for (const CodeSection& section : read_cubin(image).code) {
+    const uint64_t entry = elf.header().e_shoff + section.index * sizeof(Elf64_Shdr);
+    put_fixed(image, entry + offsetof(Elf64_Shdr, sh_offset), 8, 0);
+    put_fixed(image, entry + offsetof(Elf64_Shdr, sh_size), 8, image.size());
+  }
+  EXPECT_THAT([&] { symbolize_image(image); }, fails_with("overlap"));
 }
 
 TEST(DamagedCubin, ABadLineTableLeavesTheSass) {

@@ -51,6 +51,18 @@ TEST_P(PlantedBuild, CodeInlinedIntoANoinlineFunctionHasItsStack) {
                                             wave_at("outlined site"), wave_at("calling site")));
 }
 
+TEST_P(PlantedBuild, AFunctionAloneHasTheSassThatItHasAmongAll) {
+  const Code all = symbolize_fixture(GetParam());
+  const Code some = symbolize_fixture(GetParam(), {"calls", "divide"});
+  for (const Function& alone : some.functions) {
+    const auto among =
+        std::ranges::find(all.functions, alone.mangled_name, &Function::mangled_name);
+    ASSERT_EQ(alone.sass_problem, "");
+    EXPECT_TRUE(std::ranges::equal(alone.instructions, among->instructions, {}, &Instruction::sass,
+                                   &Instruction::sass));
+  }
+}
+
 TEST_P(PlantedBuild, KernelsHaveTheNamesOfTheSource) {
   Code code = symbolize_fixture(GetParam());
   assign_short_names(code);
