@@ -128,7 +128,7 @@ double cpu_ms() {
   return sum;
 }
 
-// The peaks of memory are those since the start, so they are a stage's own only if it runs alone.
+// The peak of memory leaves out child processes, and is a stage's own only if that runs alone.
 void stage(benchmark::State& state, size_t (*work)(const Input&)) {
   if (work == listing) listing(given.front());
   const double before_ms = cpu_ms();
@@ -137,7 +137,6 @@ void stage(benchmark::State& state, size_t (*work)(const Input&)) {
   state.counters["all_cpu_ms"] = {cpu_ms() - before_ms, benchmark::Counter::kAvgIterations};
   state.counters["results"] = static_cast<double>(results);
   state.counters["peak_MiB"] = static_cast<double>(usage(RUSAGE_SELF).ru_maxrss) / 1024;
-  state.counters["child_MiB"] = static_cast<double>(usage(RUSAGE_CHILDREN).ru_maxrss) / 1024;
 }
 
 void wall_time(benchmark::internal::Benchmark* benchmark) {
