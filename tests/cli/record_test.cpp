@@ -72,7 +72,7 @@ TEST_F(Record, RefusesBadInputInOneLineBeforeTheProgramStarts) {
       {{"-fo", "/dev/null"}, "not a regular file"},
       {{"-o", "%z"}, "%z"},
       {{"-o", "%q{PCSAMPLE_UNSET}"}, "PCSAMPLE_UNSET, which is not set"},
-      {{"diff"}, "no verb diff"}};
+      {{"merge"}, "no verb merge"}};
   for (const auto& [options, message] : cases) {
     SCOPED_TRACE(options.front());
     outcome = box.pcsample(options + Command{"touch", "ran"});
