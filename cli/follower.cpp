@@ -6,6 +6,7 @@
 #include <deque>
 
 #include "base/host.h"
+#include "symbolizer/redaction.h"
 #include "symbolizer/symbolizer.h"
 
 namespace pcsample {
@@ -24,7 +25,7 @@ bool has_gpu_driver() { return fs::exists("/dev/nvidiactl") || fs::exists("/dev/
 }  // namespace
 
 Follower::Follower(fs::path folder, const fs::path& profile)
-    : folder_(std::move(folder)), writer_(cleared(profile)) {}
+    : folder_(std::move(folder)), settings_(read_settings(folder_)), writer_(cleared(profile)) {}
 
 void Follower::catch_up() {
   for (const fs::path& path : list_parts(folder_)) {
@@ -55,11 +56,16 @@ void Follower::symbolize_new_functions() {
   for (const auto& [hash, members] : by_cubin) {
     CubinRequest& request = requests.emplace_back();
     request.image = images.emplace_back(read_cubin(folder_, hash));
-    writer_.add_cubin(hash, request.image);
+    if (settings_.withhold_sources) {
+      writer_.add_cubin(hash, without_source_text(request.image));
+    } else {
+      writer_.add_cubin(hash, request.image);
+    }
     for (const size_t i : members) request.functions.push_back(fresh[i].mangled_name);
     places.insert(places.end(), members.begin(), members.end());
   }
-  symbolize(requests, Sources::kRead, code_);
+  const Sources sources = settings_.withhold_sources ? Sources::kSkip : Sources::kRead;
+  symbolize(requests, sources, code_, settings_.source_folders);
 
   // They come back cubin by cubin, and the samples know them in order of arrival.
   std::vector<Function> ordered(fresh.size());

@@ -12,7 +12,7 @@ namespace pcsample {
 
 class Follower {
  public:
-  // Replaces `profile`.
+  // Replaces `profile`. `folder` has its settings by now.
   Follower(std::filesystem::path folder, const std::filesystem::path& profile);
 
   void catch_up();
@@ -30,6 +30,7 @@ class Follower {
   void symbolize_new_functions();
 
   std::filesystem::path folder_;
+  Settings settings_;
   ProfileWriter writer_;
   std::map<std::filesystem::path, Part> parts_;
   Code code_;

@@ -63,11 +63,17 @@ int record_verb(Words words) {
           ->type_name("FILE");
   app.add_flag("-f,--force", force, "Replace that file and its HTML if they exist");
   app.add_flag("--no-html", no_html, "Write no HTML report");
+  SourceOptions sources(app);
+  bool no_source = false;
+  app.add_flag("--no-source", no_source, "Keep source text out of the profile and the HTML")
+      ->excludes("--source-root", "--source-map");
   const std::optional<Words> command = sampling.parse_up_to_command(words);
   if (!command) return 0;
 
   Settings settings = sampling.settings();
   settings.rotate = named->empty();
+  settings.withhold_sources = no_source;
+  settings.source_folders = sources.folders();
   const fs::path output = settings.rotate ? default_profile_path() : expand_profile_path(pattern);
   if (finish_abandoned_run(output)) say("finished " + output.string() + " from a killed run");
   check_replaceable(output, force || settings.rotate);

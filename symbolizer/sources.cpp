@@ -59,7 +59,7 @@ SourceFile inspect(const fs::path& path, const CompiledFile& compiled, SourceSta
     file.state = SourceState::kChanged;
   } else if (!fits(compiled.modified_s, status.st_mtime)) {
     file.state = if_touched;
-  } else if (compiled.modified_s == 0 && if_touched == SourceState::kUnverified) {
+  } else if (compiled.modified_s == 0) {
     file.state = SourceState::kUnverified;
   }
   return file;

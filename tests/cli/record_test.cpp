@@ -70,6 +70,11 @@ TEST_F(Record, RefusesBadInputInOneLineBeforeTheProgramStarts) {
       {{"--kernel", "a"}, "--kernel"},
       {{"-o", "absent/x.db"}, "cannot write absent/x.db"},
       {{"-fo", "/dev/null"}, "not a regular file"},
+      {{"--source-root", "absent"}, "'absent' is not one"},
+      {{"--source-map", "/old"}, "takes OLD=NEW"},
+      {{"--source-map", "=."}, "takes OLD=NEW"},
+      {{"--source-map", "/old="}, "'' is not one"},
+      {{"--no-source", "--source-root", "."}, "excludes"},
       {{"-o", "%z"}, "%z"},
       {{"-o", "%q{PCSAMPLE_UNSET}"}, "PCSAMPLE_UNSET, which is not set"},
       {{"merge"}, "no verb merge"}};

@@ -47,3 +47,10 @@ pcsample_test(symbolizer_test
 add_dependencies(symbolizer_test symbolizer_cubins)
 target_compile_definitions(symbolizer_test PRIVATE
   FIXTURE_DIR="${fixtures}" CUBIN_DIR="${CMAKE_CURRENT_BINARY_DIR}")
+
+add_executable(cubin_app cubin_app.cpp)
+target_link_libraries(cubin_app PRIVATE fake_cupti pcsample_base)
+target_link_options(cubin_app PRIVATE LINKER:--no-as-needed)
+
+pcsample_test(recorded_sources_test SOURCES recorded_sources_test.cpp LIBRARIES test_support CUDA::nvrtc)
+add_dependencies(recorded_sources_test cubin_app)

@@ -73,9 +73,9 @@ TEST_F(Source, ACopyOutlivesEditsAndDeletion) {
   EXPECT_EQ(add(compiled).text, "a + b");
 }
 
-TEST_F(Source, WithNoRecordedSizeOrTimeItIsTrusted) {
+TEST_F(Source, WithNoRecordedSizeOrTimeItIsUnverified) {
   compile("a + b");
-  EXPECT_EQ(add({path_}).text, "a + b");
+  EXPECT_THAT(add({path_}), is(SourceState::kUnverified, "a + b"));
 }
 
 TEST_F(Source, OnlyRegularFilesWithinTheLimitAreRead) {
