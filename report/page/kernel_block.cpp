@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 #include <iterator>
+#include <unordered_set>
 
 #include "analysis/confidence.h"
 #include "analysis/views/diagnosis.h"
@@ -15,6 +16,7 @@ namespace pcsample {
 namespace {
 
 constexpr double kNarrowestNode = 0.002;
+constexpr double kNarrowestQuoted = 0.01;
 constexpr size_t kDiagnosedLines = 10;
 
 // Nearly all must not be rounded to all.
@@ -40,15 +42,17 @@ Json pack_costs(const Analysis& analysis, const auto& rows, const auto& number_o
   return json;
 }
 
-// One way to charge a kernel's samples: where they waited, or to what caused that.
+// One way to charge a kernel's samples: where they waited, or to what caused that. Of its
+// `instructions`, only `listed` are packed.
 Json pack_charges(const Analysis& analysis, const Rows<InstructionRow>& instructions,
-                  const auto& lines, const Explanation& explanation, CodePacker& code) {
+                  const Rows<InstructionRow>& listed, const auto& lines,
+                  const Explanation& explanation, CodePacker& code) {
+  const auto instruction_number = [&code](const InstructionRow& row) {
+    return code.instruction_number(row.offset);
+  };
   const auto line_number = [&code](const LineRow& row) { return code.place_number(row.place); };
   Json charges;
-  charges.set("instructions", pack_costs<InstructionRow>(
-                                  analysis, instructions, [&code](const InstructionRow& row) {
-                                    return code.instruction_number(row.offset);
-                                  }));
+  charges.set("instructions", pack_costs<InstructionRow>(analysis, listed, instruction_number));
   charges.set("self", pack_costs<LineRow>(analysis, lines, line_number));
   charges.set("inclusive",
               pack_costs<LineRow>(analysis, inclusive_lines(analysis.profile.code, instructions),
@@ -92,17 +96,23 @@ void add_flow(Json& block, const Function& function, const Explanation& explanat
 void add_causes(Json& block, const Analysis& analysis, const Explanation& explanation,
                 CodePacker& code) {
   block.set("causeGap", Uncut{explanation.problem});
-  if (!explanation.blames.empty()) {
-    const Rows<InstructionRow> rows(explanation.instructions.begin(),
-                                    explanation.instructions.end());
-    block.set("causes", pack_charges(analysis, rows, explanation.lines, explanation, code));
-  }
   Packed blames{"waiter", "cause", "weighted", "work"};
+  std::unordered_set<uint32_t> involved;
   for (const Blame& blame : explanation.blames) {
     blames.add(code.instruction_number(blame.waiter), code.instruction_number(blame.cause),
                blame.counts.weighted, work_words(blame.work));
+    involved.insert({blame.waiter, blame.cause});
   }
   block.set("blames", blames.json());
+  if (!involved.empty()) {
+    const Rows<InstructionRow> rows(explanation.instructions.begin(),
+                                    explanation.instructions.end());
+    Rows<InstructionRow> changed = rows;
+    std::erase_if(changed,
+                  [&](const InstructionRow& row) { return !involved.contains(row.offset); });
+    block.set("causes",
+              pack_charges(analysis, rows, changed, explanation.lines, explanation, code));
+  }
   Packed advice{"title", "instruction", "share", "interval", "weak", "evidence", "remedy"};
   for (const Advice& piece : explanation.advice) {
     advice.add(piece.title, code.instruction_number(piece.offset), piece.of_kernel.value,
@@ -127,7 +137,8 @@ Json kernel_block(const Analysis& analysis, const KernelRows& rows, const Explan
   block.set("facts", pack_facts(kernel, explanation));
   block.set("families", weigh_families(kernel.cost, analysis.profile.stalls));
   block.set("icicle", icicle_table(analysis, {&rows, 1}, kernel.cost.counts, excerpts));
-  block.set("waits", pack_charges(analysis, rows.instructions, rows.lines, explanation, code));
+  block.set("waits", pack_charges(analysis, rows.instructions, rows.instructions, rows.lines,
+                                  explanation, code));
   add_flow(block, function, explanation, code);
   add_causes(block, analysis, explanation, code);
   code.add_to(block);
@@ -145,12 +156,13 @@ Json icicle_table(const Analysis& analysis, std::span<const KernelRows> kernels,
     const double weighted = analysis.row_of(rows.kernel).cost.counts.weighted;
     if (weighted < least_weighted) break;
     for (const IcicleNode& node : icicle_of(profile.code, rows.instructions, least_weighted)) {
+      const bool quoted = share(node.cost.counts, whole) >= kNarrowestQuoted;
       nodes.add(rows.kernel, node.depth, start + node.start, node.cost.counts.weighted,
                 node.cost.top_stall().stall,
                 node.depth == 0 ? profile.code.functions[rows.kernel].short_name
                                 : place_label(profile.code, node.place),
-                node.function, excerpts(node.place.file, node.place.line), or_none(node.place.file),
-                node.place.line, node.hottest_offset);
+                node.function, quoted ? excerpts(node.place.file, node.place.line) : "",
+                or_none(node.place.file), node.place.line, node.hottest_offset);
     }
     start += weighted;
   }

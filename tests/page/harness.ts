@@ -25,6 +25,8 @@ after(async () => {
 export interface Report {
   url: string;
   query: <Row>(sql: string) => Row[];
+  /** The rows of `pcsample report` with these options. */
+  rows: <Row>(...options: string[]) => Row[];
 }
 
 /** The report of a copy of a recorded profile, after the SQL `edits` and with `options`. */
@@ -35,10 +37,14 @@ export function reportOf(fixture: string, edits = "", ...options: string[]): Rep
   const sqlite = (input: string) =>
     execFileSync("sqlite3", ["-bail", "-json", profile], { input, encoding: "utf8" });
   sqlite(edits);
-  execFileSync(process.env.PCSAMPLE!, ["report", profile, "-o", `${profile}.html`, ...options]);
+  const report = (...words: string[]) =>
+    execFileSync(process.env.PCSAMPLE!, ["report", profile, ...words], { encoding: "utf8" });
+  report("-o", `${profile}.html`, ...options);
   return {
     url: pathToFileURL(`${profile}.html`).href,
     query: <Row>(sql: string) => JSON.parse(sqlite(sql) || "[]") as Row[],
+    rows: <Row>(...words: string[]) =>
+      (JSON.parse(report("--format", "json", ...words)) as { rows: Row[] }).rows,
   };
 }
 

@@ -141,6 +141,24 @@ for (const fixture of ["v1-continuous", "v1-windows"]) {
 
 const continuous = reportOf("v1-continuous");
 
+pageTest(
+  "what each line and instruction caused",
+  `${continuous.url}#fold=off&charge=causes`,
+  async (page) => {
+    for (const kernel of ["bank_conflicts", "unbalanced_barrier"]) {
+      await openKernel(page, kernel);
+      const shares = (by: string, column: "line" | "offset") => {
+        type Row = Record<"line" | "offset" | "share", number>;
+        const rows = continuous.rows<Row>("--caused", "--by", by, "--kernels", kernel);
+        return new Map(rows.map((row) => [row[column], row.share]));
+      };
+      await assertPane(page, "source", shares("line", "line"));
+      await assertPane(page, "sass", shares("instruction", "offset"));
+    }
+  },
+  TALL,
+);
+
 pageTest("the timeline", continuous.url, async (page) => {
   const stretches = continuous.query<{ share: number; begin_ns: number }>(
     `SELECT * FROM (SELECT *, 1.0 * raw_samples / sum(raw_samples) OVER (PARTITION BY begin_ns) AS share

@@ -99,7 +99,7 @@ export interface KernelBlock {
   places: Packed<{ file: number; line: number; label: string }>;
   icicle: Packed<IcicleNode>;
   waits: Charges;
-  /** Missing if no stall was traced to another instruction. */
+  /** Missing if there are no blames. It lists only their instructions; others match `waits`. */
   causes?: Charges;
   // These refer to instructions and places by position.
   branches: Packed<{ from: number; to: number }>;

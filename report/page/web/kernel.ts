@@ -3,7 +3,7 @@ import { charge } from "./cost";
 import type { Cost } from "./cost";
 import { NONE, readBlock, unpack } from "./data";
 import type { Advice, Fact, Frame, IcicleNode, KernelBlock, KernelEntry } from "./data";
-import type { Loop, Profile, SourceBlock } from "./data";
+import type { Charges, Loop, Profile, SourceBlock } from "./data";
 
 /** Loops with a smaller share of their kernel get no total. */
 const LEAST_LOOP = 0.01;
@@ -118,6 +118,20 @@ function markLoops(
   }
 }
 
+/** Returns those that have samples, costliest first. */
+function chargeInstructions(
+  { stalls }: Profile,
+  block: KernelBlock,
+  charges: Charges,
+  rows: Instruction[],
+) {
+  const waiting = charge(rows, "cost", block.waits.instructions, stalls);
+  if (charges === block.waits) return waiting;
+  for (const position of block.blames.waiter) rows[position]!.cost = undefined;
+  charge(rows, "cost", charges.instructions, stalls);
+  return rows.filter((row) => row.cost).sort((a, b) => weight(b) - weight(a));
+}
+
 export async function loadKernel(profile: Profile, entry: KernelEntry, byCause: boolean) {
   const block = await readBlock<KernelBlock>(`kernel-${entry.id}`);
   const lines = unpack(block.places).map(({ file, line, label }) => newLine(file, line, label));
@@ -128,7 +142,7 @@ export async function loadKernel(profile: Profile, entry: KernelEntry, byCause: 
   for (const { place, text } of unpack(charges.remedies)) lines[place]!.remedy = text;
   const ranked = {
     line: charge(lines, "cost", charges.self, profile.stalls),
-    instruction: charge(instructions, "cost", charges.instructions, profile.stalls),
+    instruction: chargeInstructions(profile, block, charges, instructions),
   };
 
   const files = new Map([...ranked.line, ...lines].map(({ file }) => [file, [] as Line[]]));
