@@ -1,6 +1,7 @@
 # Policy and bookkeeping, which tests drive without CUPTI.
 add_library(pcsample_policy STATIC
-  cubin_cache.cpp estimate.cpp gate.cpp launch_meter.cpp pacer.cpp plan.cpp recorder.cpp usage.cpp)
+  cubin_cache.cpp estimate.cpp gate.cpp launch_meter.cpp pacer.cpp plan.cpp recorder.cpp
+  scatter.cpp usage.cpp)
 target_link_libraries(pcsample_policy PUBLIC pcsample_part pcsample_names Threads::Threads)
 
 find_path(CUPTI_INCLUDE_DIR cupti_pcsampling.h REQUIRED

@@ -37,6 +37,10 @@ const Params& params_of(const CUpti_CallbackData& call) {
   return *static_cast<const Params*>(call.functionParams);
 }
 
+uint64_t blocks_of(const auto& shape) {
+  return uint64_t{shape.gridDimX} * shape.gridDimY * shape.gridDimZ;
+}
+
 // A `_ptsz` call has its twin's parameters, but its null stream is the thread's own.
 std::optional<Launch> decode(CUpti_CallbackId id, const CUpti_CallbackData& call) {
   const char* name = call.symbolName != nullptr ? call.symbolName : "[unnamed]";
@@ -44,18 +48,18 @@ std::optional<Launch> decode(CUpti_CallbackId id, const CUpti_CallbackData& call
     case CUPTI_DRIVER_TRACE_CBID_cuLaunchKernel:
     case CUPTI_DRIVER_TRACE_CBID_cuLaunchKernel_ptsz: {
       const auto& params = params_of<cuLaunchKernel_params>(call);
-      return Launch{params.f, name, params.hStream};
+      return Launch{params.f, name, params.hStream, blocks_of(params)};
     }
     case CUPTI_DRIVER_TRACE_CBID_cuLaunchCooperativeKernel:
     case CUPTI_DRIVER_TRACE_CBID_cuLaunchCooperativeKernel_ptsz: {
       const auto& params = params_of<cuLaunchCooperativeKernel_params>(call);
-      return Launch{params.f, name, params.hStream};
+      return Launch{params.f, name, params.hStream, blocks_of(params)};
     }
     case CUPTI_DRIVER_TRACE_CBID_cuLaunchKernelEx:
     case CUPTI_DRIVER_TRACE_CBID_cuLaunchKernelEx_ptsz: {
       const auto& params = params_of<cuLaunchKernelEx_params>(call);
       if (params.config == nullptr) return std::nullopt;
-      return Launch{params.f, name, params.config->hStream};
+      return Launch{params.f, name, params.config->hStream, blocks_of(*params.config)};
     }
     case CUPTI_DRIVER_TRACE_CBID_cuGraphLaunch:
     case CUPTI_DRIVER_TRACE_CBID_cuGraphLaunch_ptsz: {

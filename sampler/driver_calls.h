@@ -12,6 +12,7 @@ struct Launch {
   const void* handle = nullptr;  // of the kernel or the executable graph
   const char* name = nullptr;    // mangled; null for a graph
   CUstream stream = nullptr;
+  uint64_t blocks = 0;  // 0 for a graph
 };
 
 std::optional<Launch> as_launch(CUpti_CallbackId id, const CUpti_CallbackData& call);

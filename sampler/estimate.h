@@ -5,6 +5,7 @@
 #include <span>
 #include <vector>
 
+#include "sampler/scatter.h"
 #include "store/profile.h"
 
 namespace pcsample {
@@ -13,17 +14,18 @@ namespace pcsample {
 struct Correction {
   std::vector<Sample> samples;
   double observed = 0;  // as in Totals
+  std::vector<Spread> spreads;
 };
 
-// A window stands for the launches skipped since the window before it. Their number was settled
-// before its launch was seen, so a large launch is no likelier to get a large weight. Launches
-// after the latest window are put down to that one, until the next takes them over.
+// Two windows share the launches skipped between them. Their number was settled before either
+// launch was seen, so a large launch is no likelier to get a large weight. The first window takes
+// no share, because a first launch is often unlike the rest. Launches after the latest window are
+// put down to that one, until the next takes its half.
 //
 // What windows held is in the profile already, with a weight of one.
 class Estimate {
  public:
   void skip() { ++skipped_; }
-  uint64_t skipped() const { return skipped_; }
 
   // `samples` came from a window that held `launches` whole launches.
   void observe(std::vector<Sample> samples, uint64_t launches, Correction& out);
@@ -42,14 +44,16 @@ class Estimate {
   uint64_t unrepresented() const { return observed_ == 0 ? skipped_ + doubted_ : 0; }
 
  private:
-  void credit(uint64_t launches, Correction& out);
+  void credit(double launches, Correction& out);
 
   std::vector<Sample> latest_;
   uint64_t observed_ = 0;  // launches behind `latest_`
   uint64_t skipped_ = 0;   // since then
-  uint64_t credited_ = 0;  // those of them that the profile has
+  double credited_ = 0;    // those of them that the profile has
+  uint64_t windows_ = 0;   // since close()
   uint64_t doubted_ = 0;
   std::vector<Sample> retraction_;  // takes the doubted launches out of the profile
+  Scatter scatter_;
 };
 
 }  // namespace pcsample

@@ -1,6 +1,7 @@
 #include "sampler/pacer.h"
 
 #include <algorithm>
+#include <utility>
 
 #include "sampler/clock.h"
 
@@ -14,6 +15,10 @@ constexpr int64_t kLeastRunNs = 2 * kSecond;
 // A first launch is often unlike the rest, so a second window comes early if the budget has room.
 constexpr uint64_t kSecondWindowWithin = 8;
 constexpr uint64_t kWindowsRemembered = 16;
+// A window is due, unpaid, when twice as many launches have followed the latest as came before it.
+// Such windows leave half of the budget for kernels that are yet to come.
+constexpr uint64_t kUnseenPerSeen = 2;
+constexpr double kUnpaidShare = 0.5;
 
 // Waits in vain may add up to this, plus the budget's share of the run. Each may take half of what
 // is left.
@@ -26,25 +31,28 @@ constexpr int64_t kMostPatienceNs = 30 * kSecond;
 }  // namespace
 
 bool Pacer::launch(Account& account, int64_t now_ns) {
-  busy_until_ns_ = std::max(busy_until_ns_, now_ns) + account.duration_ns;
+  busy_until_ns_ = std::max(busy_until_ns_, now_ns) + account.mean.duration_ns;
   const int64_t run_ns = busy_until_ns_ - spent_ns_;
   const double earned_ns = kTimedShare * budget_ * static_cast<double>(run_ns - paid_up_to_ns_);
   paid_up_to_ns_ = run_ns;
   // Savings are capped, or a long set-up would buy a burst of windows on the first launches.
-  const auto cost_ns = static_cast<double>(account.cost_ns);
+  const auto cost_ns = static_cast<double>(account.mean.cost_ns);
   account.credit_ns = std::min(account.credit_ns + earned_ns, 2 * cost_ns);
   ++account.launches;
 
   // Accounts can be overdrawn by first windows, so the whole must have room too.
-  const bool room = static_cast<double>(spent_ns_) + cost_ns <=
-                    kTimedShare * budget_ * static_cast<double>(std::max(run_ns, kLeastRunNs));
+  const double used = (static_cast<double>(spent_ns_) + cost_ns) /
+                      (kTimedShare * budget_ * static_cast<double>(std::max(run_ns, kLeastRunNs)));
+  const bool room = used <= 1;
   if (account.windows == 0) return account.guaranteed || room;
   if (!room) {
     account.countdown.reset();
     return false;
   }
   if (!account.countdown) {
-    if (account.windows > 1 && account.credit_ns < cost_ns) return false;
+    const bool outgrown =
+        account.launches >= kUnseenPerSeen * account.earlier_launches && used <= kUnpaidShare;
+    if (account.windows > 1 && account.credit_ns < cost_ns && !outgrown) return false;
     account.countdown = draw(account.windows > 1 ? account.launches : kSecondWindowWithin - 1);
   }
   if (*account.countdown == 0) return true;
@@ -52,15 +60,19 @@ bool Pacer::launch(Account& account, int64_t now_ns) {
   return false;
 }
 
-void Pacer::sampled(Account& account, int64_t cost_ns, int64_t duration_ns) {
-  ++account.windows;
-  account.launches = 0;
+// A window shares the launches on both its sides, so what it saw must not decide when the next one
+// comes. It is taken into account one window late, except the first, which shares none.
+void Pacer::sampled(Account& account, const Times& times) {
+  if (account.windows == 0) account.latest = times;
+  const Times known = std::exchange(account.latest, times);
+  const auto memory =
+      static_cast<int64_t>(std::clamp<uint64_t>(account.windows++, 1, kWindowsRemembered));
+  account.mean.cost_ns += (known.cost_ns - account.mean.cost_ns) / memory;
+  account.mean.duration_ns += (known.duration_ns - account.mean.duration_ns) / memory;
+  account.credit_ns = std::max(account.credit_ns - static_cast<double>(known.cost_ns),
+                               -static_cast<double>(account.mean.cost_ns));
+  account.earlier_launches += std::exchange(account.launches, 0);
   account.countdown.reset();
-  account.credit_ns -= static_cast<double>(cost_ns);
-  // Means, so that how long a window is left to stand for the kernel hardly depends on what it saw.
-  const auto memory = static_cast<int64_t>(std::min(account.windows, kWindowsRemembered));
-  account.cost_ns += (cost_ns - account.cost_ns) / memory;
-  account.duration_ns += (duration_ns - account.duration_ns) / memory;
 }
 
 int64_t Pacer::allowance_ns(int64_t now_ns) const {

@@ -10,17 +10,23 @@ namespace pcsample {
 // Each kernel earns the budget's share of the run time that its launches take. Once it can pay for
 // a window, a random count of launches picks which one gets it. Run time is reckoned ahead from
 // known durations, because the host may have queued a whole phase before the GPU has begun it.
+// Short launches earn little but may turn long, so their growing number makes windows due as well.
 class Pacer {
  public:
+  struct Times {
+    int64_t cost_ns = 0;      // of a window
+    int64_t duration_ns = 0;  // of a launch
+  };
   // One kernel's or graph's standing.
   struct Account {
     // Its first window is had at any cost. Not for things that a program can make without limit.
     bool guaranteed = false;
     uint64_t windows = 0;
     uint64_t launches = 0;  // since the latest window
+    uint64_t earlier_launches = 0;
     std::optional<uint64_t> countdown;
-    int64_t duration_ns = 0;  // of a launch, on average
-    int64_t cost_ns = 0;      // of a window, on average
+    Times mean;
+    Times latest;
     double credit_ns = 0;
   };
 
@@ -30,7 +36,7 @@ class Pacer {
   // Counts a launch, and says whether it should get a window. The answer stays yes for the
   // account's later launches until one does, or the budget runs out.
   bool launch(Account& account, int64_t now_ns);
-  void sampled(Account& account, int64_t cost_ns, int64_t duration_ns);
+  static void sampled(Account& account, const Times& times);
 
   // How long a launch is to wait for the GPU to finish its work, which it may never do without the
   // program's help. None while waits in vain have used up their allowance. `in_order` says that

@@ -54,25 +54,13 @@ std::string Recorder::function_name(Index function) {
   return function_names_.at(function);
 }
 
-void Recorder::add(Index context, const Totals& totals, std::span<const Sample> samples) {
+void Recorder::add(Index context, const Totals& totals, std::span<const Sample> samples,
+                   std::span<const Spread> spreads) {
   const std::scoped_lock lock(mutex_);
   contexts_.at(context).totals += totals;
-  if (!closed_) pending_.samples.insert(pending_.samples.end(), samples.begin(), samples.end());
-}
-
-void Recorder::measure(std::span<const Sample> samples, uint64_t launches, uint64_t skipped) {
-  std::map<std::pair<Index, Index>, double> sums;
-  for (const Sample& sample : samples) {
-    sums[{sample.context, sample.function}] += sample.counts.weighted;
-  }
-  const auto weight = static_cast<double>(launches + skipped);
-  const std::scoped_lock lock(mutex_);
   if (closed_) return;
-  for (const auto& [key, sum] : sums) {
-    const double each = sum / static_cast<double>(launches);
-    pending_.spreads.push_back(
-        {key.first, key.second, 1, each, each * each, weight, weight * weight});
-  }
+  pending_.samples.insert(pending_.samples.end(), samples.begin(), samples.end());
+  pending_.spreads.insert(pending_.spreads.end(), spreads.begin(), spreads.end());
 }
 
 void Recorder::report(Incident incident) {

@@ -35,10 +35,8 @@ class Recorder {
   std::string function_name(Index function);
 
   // `totals` adds to the context's, and must account for the raw counts of `samples`.
-  void add(Index context, const Totals& totals, std::span<const Sample> samples);
-  // For the error bars: what a sound window of `launches` launches held, which stands for `skipped`
-  // more.
-  void measure(std::span<const Sample> samples, uint64_t launches, uint64_t skipped);
+  void add(Index context, const Totals& totals, std::span<const Sample> samples,
+           std::span<const Spread> spreads = {});
 
   void report(Incident incident);
   // An incident whose end moves with the time, until end_ongoing() for its context.

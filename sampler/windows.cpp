@@ -1,5 +1,6 @@
 #include "sampler/windows.h"
 
+#include <bit>
 #include <random>
 
 #include "sampler/plan.h"
@@ -23,8 +24,15 @@ Windows::Windows(CUcontext context, const Setup& setup, Recorder& recorder, Gate
                  double budget)
     : Collector(context, setup, recorder, gate), pacer_(budget, std::random_device()()) {}
 
+// Grids within a factor of four are one class. A kernel's rare large launches then have windows of
+// their own, and none stands for launches a hundredth its size.
+Windows::Key Windows::key_of(const Launch& launch) {
+  return {launch.handle, static_cast<int>(std::bit_width(launch.blocks) + 1) / 2};
+}
+
 Windows::Unit& Windows::unit_of(const Launch& launch) {
-  auto found = units_.find(launch.handle);
+  const Key key = key_of(launch);
+  auto found = units_.find(key);
   if (found != units_.end() && launch.name != nullptr && found->second.unloads != unloads_) {
     // The handle may have been reused, even for other code under the same name.
     Unit& unit = found->second;
@@ -33,13 +41,13 @@ Windows::Unit& Windows::unit_of(const Launch& launch) {
       unit.account = {.guaranteed = unit.account.guaranteed && unit.account.windows == 0};
       unit.unloads = unloads_;
     } else {
-      retire(launch.handle);
+      retire(key);
       found = units_.end();
     }
   }
   if (found != units_.end()) return found->second;
 
-  Unit& unit = units_[launch.handle];
+  Unit& unit = units_[key];
   if (launch.name != nullptr) {
     unit.name = launch.name;
     unit.selected = context_.recorder().selects(unit.name);
@@ -49,15 +57,15 @@ Windows::Unit& Windows::unit_of(const Launch& launch) {
   return unit;
 }
 
-void Windows::retire(const void* handle) {
-  auto node = units_.extract(handle);
+void Windows::retire(const Key& key) {
+  auto node = units_.extract(key);
   if (node.empty()) return;
   Unit& unit = node.mapped();
   unit.estimate.settle(estimated_);
   if (const uint64_t launches = unit.estimate.unrepresented()) {
     retired_unsampled_[unit.name] += launches;
   }
-  if (window_) window_->launches.erase(handle);
+  if (window_) window_->launches.erase(key);
 }
 
 // The first Start allocates the buffer. CUPTI would do that at the first module load, untimed.
@@ -125,7 +133,7 @@ void Windows::launch(const Launch& launch) {
   if (streams_.empty() || (streams_.size() == 1 && !in_order)) streams_.push_back(launch.stream);
   if (!unit.selected) return;
   if (window_) {
-    ++window_->launches[launch.handle];
+    ++window_->launches[key_of(launch)];
   } else {
     unit.estimate.skip();
   }
@@ -138,8 +146,9 @@ void Windows::begin_capture() {
 }
 
 void Windows::destroy_graph(const void* graph) {
-  if (Quiet quiet; window_ && window_->launches.contains(graph)) try_closing(quiet);
-  retire(graph);
+  const Key key = key_of({graph});
+  if (Quiet quiet; window_ && window_->launches.contains(key)) try_closing(quiet);
+  retire(key);
 }
 
 void Windows::tick(bool writing) {
@@ -202,15 +211,12 @@ void Windows::learn(const Window& window, bool sound) {
   const SampledContext::Haul haul = context_.take_haul();
   struct Share {
     uint64_t launches = 0;
-    uint64_t skipped = 0;
     std::vector<Sample> samples;
   };
   std::map<std::string, Share> shares;
   int64_t launches = 0;
-  for (const auto& [handle, count] : window.launches) {
-    const Unit& unit = units_.at(handle);
-    shares[unit.name].launches += count;
-    shares[unit.name].skipped += unit.estimate.skipped();
+  for (const auto& [key, count] : window.launches) {
+    shares[units_.at(key).name].launches += count;
     launches += static_cast<int64_t>(count);
   }
   if (launches == 0) return;
@@ -225,18 +231,14 @@ void Windows::learn(const Window& window, bool sound) {
     if (share != shares.end()) share->second.samples.push_back(sample);
   }
 
-  for (const auto& [name, own] : shares) {
-    if (sound) context_.recorder().measure(own.samples, own.launches, own.skipped);
-  }
-
   const int64_t duration_ns = least_duration_ns(context_.setup(), haul.received) / launches;
-  for (const auto& [handle, count] : window.launches) {
-    Unit& unit = units_.at(handle);
+  for (const auto& [key, count] : window.launches) {
+    Unit& unit = units_.at(key);
     const Share& own = shares.at(unit.name);
     unit.awaits_host |= window.disturbed;
     if (sound) {
       unit.estimate.observe(own.samples, own.launches, estimated_);
-      pacer_.sampled(unit.account, window.cost_ns / std::ssize(window.launches), duration_ns);
+      Pacer::sampled(unit.account, {window.cost_ns / std::ssize(window.launches), duration_ns});
     } else {  // the unit stays due
       const double part = static_cast<double>(count) / static_cast<double>(own.launches);
       unit.estimate.doubt(own.samples, part, count);
@@ -247,12 +249,13 @@ void Windows::learn(const Window& window, bool sound) {
 
 void Windows::publish() {
   const Correction correction = std::exchange(estimated_, {});
-  context_.recorder().add(context_.index(), {.observed = correction.observed}, correction.samples);
+  context_.recorder().add(context_.index(), {.observed = correction.observed}, correction.samples,
+                          correction.spreads);
 }
 
 void Windows::settle() {
   std::map<std::string, uint64_t> unsampled = retired_unsampled_;
-  for (auto& [handle, unit] : units_) {
+  for (auto& [key, unit] : units_) {
     unit.estimate.settle(estimated_);
     if (const uint64_t launches = unit.estimate.unrepresented()) unsampled[unit.name] += launches;
   }

@@ -4,7 +4,7 @@
 #include <map>
 #include <optional>
 #include <string>
-#include <unordered_map>
+#include <utility>
 
 #include "sampler/collector.h"
 #include "sampler/estimate.h"
@@ -32,7 +32,10 @@ class Windows : public Collector {
   void unload_module() override;
 
  private:
-  // What is launched: a kernel, or an executable graph, whose kernels are not known.
+  // A handle and a class of grid sizes.
+  using Key = std::pair<const void*, int>;
+  // What is launched: a kernel on grids of about one size, or an executable graph, whose kernels
+  // are not known.
   struct Unit {
     std::string name;  // empty for a graph
     bool selected = true;
@@ -47,13 +50,14 @@ class Windows : public Collector {
     int64_t cost_ns = 0;
     int64_t glances = 0;     // launches that may yet join it before one waits for it to close
     bool disturbed = false;  // a wait was in vain, and may have kept its kernel running
-    std::map<const void*, uint64_t> launches;  // by unit
+    std::map<Key, uint64_t> launches;  // by unit
   };
   // Holding one of these means that edges are safe.
   using Quiet = std::optional<Gate::Closure>;
 
+  static Key key_of(const Launch& launch);
   Unit& unit_of(const Launch& launch);
-  void retire(const void* handle);
+  void retire(const Key& key);
   bool find_quiet(Quiet& quiet, int64_t patience_ns);
   bool await_quiet(Quiet& quiet, bool in_order);
   void try_closing(Quiet& quiet, bool in_order = false);
@@ -64,7 +68,7 @@ class Windows : public Collector {
   void publish();
 
   Pacer pacer_;
-  std::unordered_map<const void*, Unit> units_;
+  std::map<Key, Unit> units_;
   std::optional<Window> window_;
   // Of the launches since the GPU was last found idle; only two are kept.
   std::vector<CUstream> streams_;

@@ -27,13 +27,13 @@ void fields(T& value, auto&& visit) {
   } else if constexpr (is.template operator()<Counts>()) {
     auto& [a, b, c, d] = value;
     visit(a, b, c, d);
-  } else if constexpr (is.template operator()<Process, Sample>()) {
+  } else if constexpr (is.template operator()<Process, Sample, Spread>()) {
     auto& [a, b, c, d, e] = value;
     visit(a, b, c, d, e);
   } else if constexpr (is.template operator()<Settings, Totals>()) {
     auto& [a, b, c, d, e, f] = value;
     visit(a, b, c, d, e, f);
-  } else if constexpr (is.template operator()<Incident, Spread>()) {
+  } else if constexpr (is.template operator()<Incident>()) {
     auto& [a, b, c, d, e, f, g] = value;
     visit(a, b, c, d, e, f, g);
   } else if constexpr (is.template operator()<Run, Setup>()) {

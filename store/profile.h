@@ -134,16 +134,13 @@ struct Slice {
   std::string packed;   // the raw counts by PC, for unpack_slice(); format 1 has none
 };
 
-// How one function's samples a launch differed between the windows that measured it.
+// How far off the weighted samples may be that stand for launches which no window held.
 struct Spread {
   Index context = 0;
   Index function = 0;
   uint64_t windows = 0;
-  double sum = 0;
-  double sum_of_squares = 0;
-  // Of the numbers of launches that each window stood for.
-  double weights = 0;
-  double squared_weights = 0;
+  double variance = 0;  // of those that several windows stand for
+  double guessed = 0;   // those that a single window stands for
 };
 
 struct StoredCubin {

@@ -232,15 +232,13 @@ class Reader {
 
   void read_spreads() {
     if (version_ == 1) return;
-    Statement select(database_, R"(
-        SELECT context, function, windows, sum, sum_of_squares, weights, squared_weights
-        FROM _spread)");
-    for (Spread row; select.next(row.context, row.function, row.windows, row.sum,
-                                 row.sum_of_squares, row.weights, row.squared_weights);) {
-      require(in_range(row) && plausible(row.sum) && row.sum >= 0 &&
-                  std::isfinite(row.sum_of_squares) && plausible(row.weights) &&
-                  row.squared_weights >= 1,
-              "windows");
+    Statement select(database_,
+                     "SELECT context, function, windows, variance, guessed FROM _spread");
+    for (Spread row;
+         select.next(row.context, row.function, row.windows, row.variance, row.guessed);) {
+      require(
+          in_range(row) && plausible(std::sqrt(std::abs(row.variance))) && plausible(row.guessed),
+          "windows");
       profile_.spreads.push_back(row);
     }
   }

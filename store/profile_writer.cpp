@@ -105,17 +105,14 @@ void ProfileWriter::fold_samples(Folded& folded, const Batch& batch) {
   folded.history.add(batch.begun_ns, batch.written_ns, samples);
 
   Statement widen(database_, R"(
-      INSERT INTO _spread VALUES (?, ?, ?, ?, ?, ?, ?)
+      INSERT INTO _spread VALUES (?, ?, ?, ?, ?)
       ON CONFLICT (function, context) DO UPDATE SET
         windows = windows + excluded.windows,
-        sum = sum + excluded.sum,
-        sum_of_squares = sum_of_squares + excluded.sum_of_squares,
-        weights = weights + excluded.weights,
-        squared_weights = squared_weights + excluded.squared_weights)");
+        variance = variance + excluded.variance,
+        guessed = guessed + excluded.guessed)");
   for (const Spread& spread : batch.spreads) {
     widen.run(folded.contexts.at(spread.context), folded.functions.at(spread.function),
-              spread.windows, spread.sum, spread.sum_of_squares, spread.weights,
-              spread.squared_weights);
+              spread.windows, spread.variance, spread.guessed);
   }
 }
 

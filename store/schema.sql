@@ -58,9 +58,8 @@ CREATE TABLE _slice (
   end_ns INTEGER NOT NULL, raw INTEGER NOT NULL, weighted REAL NOT NULL, packed BLOB NOT NULL);
 
 CREATE TABLE _spread (
-  context INTEGER NOT NULL, function INTEGER NOT NULL, windows INTEGER NOT NULL, sum REAL NOT NULL,
-  sum_of_squares REAL NOT NULL, weights REAL NOT NULL, squared_weights REAL NOT NULL,
-  PRIMARY KEY (function, context)) WITHOUT ROWID;
+  context INTEGER NOT NULL, function INTEGER NOT NULL, windows INTEGER NOT NULL,
+  variance REAL NOT NULL, guessed REAL NOT NULL, PRIMARY KEY (function, context)) WITHOUT ROWID;
 
 CREATE TABLE _skipped_kernel (mangled_name TEXT PRIMARY KEY);
 

@@ -54,6 +54,8 @@ TEST(Confidence, CoversTheTruthWhenWindowsStandForUnequalLaunches) {
       {"alternating", [](int i) { return i % 2 == 0 ? 500'000 : 5'000; }},
       {"growing", [](int i) { return 5'000 + 25 * i; }},
       {"shrinking", [](int i) { return 505'000 - 25 * i; }},
+      {"step up", [](int i) { return i < 10'000 ? 5'000 : 500'000; }},
+      {"step down", [](int i) { return i < 10'000 ? 500'000 : 5'000; }},
       {"random", [&](int) { return static_cast<int64_t>(5'000 + random() % 495'000); }}};
   for (const auto& [name, duration_ns] : patterns) {
     Coverage coverage;
@@ -65,7 +67,11 @@ TEST(Confidence, CoversTheTruthWhenWindowsStandForUnequalLaunches) {
       Profile profile = small_profile();
       profile.samples = {
           {0, 0, 0, kWait, {static_cast<uint64_t>(kernel.observed_ns), 0, estimate}}};
-      profile.spreads = {kernel.spread};
+      Spread& spread = profile.spreads.emplace_back();
+      for (const Spread& change : kernel.correction.spreads) {
+        spread = {0, 0, spread.windows + change.windows, spread.variance + change.variance,
+                  spread.guessed + change.guessed};
+      }
       const KernelRow row = analyze(profile).kernels.at(0);
       coverage.add(std::abs(estimate - kernel.true_ns) <=
                    estimate * relative_noise(row, row.cost.counts));
@@ -79,7 +85,7 @@ TEST(Confidence, OneWindowSaysNothingOfTheLaunchesThatItStandsFor) {
   profile.samples = {{0, 1, 0, kWait, {1'000'000, 0, 4'000'000}}};
   EXPECT_DOUBLE_EQ(analyze(profile).kernels[0].evidence.extrapolation, 0.75);
   EXPECT_THAT(analyze(profile).health.notices.back().text, testing::HasSubstr("total of gather"));
-  profile.spreads = {{0, 1, 20, 1e6, 5e10, 80, 320}};  // all of one size
+  profile.spreads = {{0, 1, 20, 1e6}};
   EXPECT_LT(analyze(profile).kernels[0].evidence.extrapolation, 0.01);
   EXPECT_THAT(analyze(profile).health.notices, testing::IsEmpty());
 }

@@ -79,7 +79,8 @@ TEST_F(Verbs, WindowsLeaveTheirSpreadAndTheViewsAgreeOnKernelMetrics) {
   ASSERT_EQ(profile.spreads.size(), 1);
   const Spread& spread = profile.spreads[0];
   EXPECT_GE(spread.windows, 2);
-  EXPECT_NEAR(spread.sum / static_cast<double>(spread.windows), per_ms(10) / 2, 2);
+  EXPECT_EQ(spread.guessed, 0);
+  EXPECT_LT(std::sqrt(spread.variance), 0.1 * samples_of(profile, "alpha"));
 
   const json row = json::parse(box.pcsample({"report", "--format", "json"}).out)["rows"][0];
   EXPECT_NEAR(row["sm_ns"], 20 * 500e3 * 132, 1e5);

@@ -128,6 +128,13 @@ class App {
   const std::map<std::string, std::function<void()>> steps_ = {
       {"launch", [this] { launch_all([] {}); }},
       {"launch_and_sync", [this] { launch_all(synchronize); }},
+      {"launch_on",  // "SMS KERNEL DURATION COUNT"
+       [this] {
+         const int sms = next<int>();
+         Job job = next_job();
+         job.sms = sms;
+         repeat(next(1), [&] { launch(job, nullptr); });
+       }},
       {"sync", synchronize},
       {"memset", [this] { clear_memory(next<double>()); }},
       {"persist",

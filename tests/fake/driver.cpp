@@ -128,7 +128,11 @@ void launch(const Job& job, CUstream stream) {
   // A reloaded module's kernel gets the handle of the one before it.
   static std::array<char, 16> handles;
   const cuLaunchKernel_params params{
-      .f = reinterpret_cast<CUfunction>(&handles.at(job.kernel->symbol)), .hStream = stream};
+      .f = reinterpret_cast<CUfunction>(&handles.at(job.kernel->symbol)),
+      .gridDimX = static_cast<unsigned>(job.sms),
+      .gridDimY = 1,
+      .gridDimZ = 1,
+      .hStream = stream};
   ++machine().counters.launches;
   call(
       CUPTI_DRIVER_TRACE_CBID_cuLaunchKernel, "cuLaunchKernel", &params,

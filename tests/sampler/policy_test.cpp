@@ -36,7 +36,7 @@ TEST(Plan, CoarsensNoFurtherThanAWindowNeeds) {
   EXPECT_EQ(period_to_fit(planned(132, 10), 12, kMillisecond), 13);
 }
 
-TEST(Estimate, SkippedLaunchesPassFromTheLatestWindowToTheNext) {
+TEST(Estimate, WindowsShareTheLaunchesBetweenThemExceptTheFirst) {
   Estimate estimate;
   Correction out;
   estimate.observe(window_of(100), 1, out);
@@ -45,6 +45,10 @@ TEST(Estimate, SkippedLaunchesPassFromTheLatestWindowToTheNext) {
   EXPECT_EQ(sum_of(out), 4 * 100);
   estimate.observe(window_of(20), 2, out);
   EXPECT_EQ(sum_of(out), 4 * 10);
+  for (int i = 0; i < 6; ++i) estimate.skip();
+  estimate.settle(out);
+  estimate.observe(window_of(30), 1, out);
+  EXPECT_EQ(sum_of(out), 4 * 10 + 3 * 10 + 3 * 30);
 }
 
 TEST(Estimate, ADoubtedWindowCountsOnlyUntilASoundOneComes) {
@@ -95,6 +99,24 @@ TEST(Pacer, WeightsAreRightOnAverageForLaunchesThatAlternateInSize) {
   EXPECT_NEAR(sum / kSeeds, 1, 0.04);
 }
 
+TEST(Pacer, WeightsFollowLaunchesThatChangeOverTheRun) {
+  constexpr int kSeeds = 100;
+  constexpr int kLaunches = 20'000;
+  const auto mean_ratio = [](const std::function<int64_t(int)>& duration_ns) {
+    double sum = 0;
+    for (uint64_t seed = 0; seed < kSeeds; ++seed) {
+      Simulation run(0.05, seed);
+      for (int i = 0; i < kLaunches; ++i) run.launch(0, duration_ns(i));
+      sum += run.estimate_over_truth(0);
+    }
+    return sum / kSeeds;
+  };
+  EXPECT_NEAR(mean_ratio([](int i) { return 5'000 + 25 * i; }), 1, 0.01);
+  EXPECT_NEAR(mean_ratio([](int i) { return i == 0 ? 5'000'000 : 50'000; }), 1, 0.01);
+  EXPECT_NEAR(mean_ratio([](int i) { return i < kLaunches / 2 ? 500'000 : 5'000; }), 1, 0.01);
+  EXPECT_NEAR(mean_ratio([](int i) { return i < kLaunches / 2 ? 5'000 : 500'000; }), 1, 0.1);
+}
+
 TEST(Pacer, OnlyAKernelsFirstWindowGoesOverTheBudget) {
   Pacer pacer(0.05, 1);
   pacer.spent(kSecond, kSecond);
@@ -120,7 +142,7 @@ TEST(Pacer, WaitsInVainAreBounded) {
 
 TEST(Pacer, WaitsLongerBehindAQueueOfKnownLength) {
   Pacer pacer(0.05, 1);
-  Pacer::Account account{.windows = 5, .duration_ns = 10 * kMillisecond, .cost_ns = kSecond};
+  Pacer::Account account{.windows = 5, .mean = {kSecond, 10 * kMillisecond}};
   for (int i = 0; i < 1000; ++i) pacer.launch(account, 0);
   EXPECT_GT(pacer.patience(0, false).value_or(0), 10 * kSecond);
 }

@@ -239,6 +239,15 @@ TEST_F(Windows, CoverageIsTheShareOfLaunchesSampled) {
   EXPECT_NEAR(assess(profile).coverage, profile.contexts.at(0).totals.windows / 1000.0, 1e-4);
 }
 
+TEST_F(Windows, AKernelsRareLargeGridsAreWeighedApartFromItsSmallOnes) {
+  Command steps;
+  for (int i = 0; i < 10; ++i)
+    steps = steps + Command{"launch_on 1 alpha 132 99", "launch alpha 100"};
+  record(kPeriod10, steps + Command{"sync"});
+  EXPECT_NEAR(samples_of(profile, "alpha") / per_ms(10), 0.99 + 1, 0.01);
+  EXPECT_TRUE(complete()) << outcome.err;
+}
+
 TEST_F(Windows, NeverMeetAnotherThreadInTheDriver) {
   for (int run = 0; run < 5; ++run) {
     record(kPeriod10 + Command{"--overhead-budget", "1000"}, {"threads alpha 20 60", "sync"});

@@ -29,7 +29,6 @@ struct Simulation {
     Estimate estimate;
     double true_ns = 0;
     double observed_ns = 0;
-    Spread spread;
     Correction correction;
   };
 
@@ -50,15 +49,8 @@ struct Simulation {
     host_ns = gpu_ns += cost_ns;
     spent_ns += cost_ns;
     pacer.spent(cost_ns, host_ns);
-    pacer.sampled(kernel.account, cost_ns, duration_ns);
+    Pacer::sampled(kernel.account, {cost_ns, duration_ns});
     kernel.observed_ns += duration;
-    const auto weight = static_cast<double>(kernel.estimate.skipped() + 1);
-    const Spread& so_far = kernel.spread;
-    kernel.spread = {.windows = kernel.account.windows,
-                     .sum = kernel.observed_ns,
-                     .sum_of_squares = so_far.sum_of_squares + duration * duration,
-                     .weights = so_far.weights + weight,
-                     .squared_weights = so_far.squared_weights + weight * weight};
     kernel.estimate.observe(window_of(duration), 1, kernel.correction);
   }
 
