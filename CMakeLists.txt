@@ -14,6 +14,7 @@ add_subdirectory(sampler)
 add_subdirectory(analysis)
 add_subdirectory(report)
 add_subdirectory(cli)
+include(cmake/Packaging.cmake)
 
 if(BUILD_TESTING)
   include(cmake/Cuda.cmake)

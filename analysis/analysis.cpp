@@ -14,7 +14,8 @@
 namespace pcsample {
 namespace {
 
-constexpr double kNotedError = 0.05;  // of the run
+constexpr double kNotedError = 0.05;      // of the run
+constexpr double kNotedImbalance = 0.05;  // over the mean
 
 uint32_t smallest_period(const Profile& profile) {
   const auto period = [](const Context& context) { return context.setup.period; };
@@ -48,7 +49,8 @@ std::vector<const Sample*> in_code_order(std::span<const Sample> samples,
 
 // Adds the rows of one kernel's instructions, and returns the kernel's own, less its cost.
 KernelRow add_instructions(Analysis& analysis, std::span<const Sample* const> samples,
-                           const std::vector<bool>& stalls, const Evidence& evidence) {
+                           const std::vector<bool>& stalls, const Evidence& evidence,
+                           Workers& workers) {
   KernelRow kernel{.kernel = samples.front()->function, .evidence = evidence};
   std::vector<InstructionRow>& rows = analysis.instructions;
   const double cycles_each = std::exp2(analysis.period);
@@ -65,8 +67,11 @@ KernelRow add_instructions(Analysis& analysis, std::span<const Sample* const> sa
     rows.back().cost.add(sample->stall, counts);
     selected += counts;
     const uint32_t clock_khz = analysis.profile.contexts[sample->context].setup.clock_khz;
-    if (clock_khz > 0) kernel.sm_ns += counts.weighted * cycles_each * 1e6 / clock_khz;
+    const double sm_ns = clock_khz > 0 ? counts.weighted * cycles_each * 1e6 / clock_khz : 0;
+    kernel.sm_ns += sm_ns;
+    workers.add(sample->context, counts, sm_ns);
   }
+  kernel.balance = workers.close_kernel();
   kernel.evidence.ticks = std::max(1.0, evidence.ticks * share(selected, whole));
   const double issuing = whole.weighted - whole.weighted_not_issued;
   kernel.issue_utilization = share({.weighted = issuing}, whole);
@@ -92,17 +97,19 @@ void add_rows(Analysis& analysis, std::span<const Sample> samples) {
       in_code_order(samples, select_functions(profile.code, analysis.selection));
   analysis.instructions.reserve(ordered.size());  // at most; untouched memory costs nothing
   const std::vector<Evidence> evidence = weigh_evidence(profile, samples);
+  Workers workers(profile);
   for (auto first = ordered.begin(); first != ordered.end();) {
     const auto last =
         std::ranges::upper_bound(first, ordered.end(), (*first)->function, {}, &Sample::function);
     const size_t known = analysis.instructions.size();
     KernelRow kernel =
-        add_instructions(analysis, {first, last}, stalls, evidence[(*first)->function]);
+        add_instructions(analysis, {first, last}, stalls, evidence[(*first)->function], workers);
     if (analysis.instructions.size() > known) {
       add_kernel(analysis, std::move(kernel), std::span(analysis.instructions).subspan(known));
     }
     first = last;
   }
+  analysis.workers = workers.rows();
 }
 
 // So that a part is never taken for the whole.
@@ -165,6 +172,20 @@ Analysis analyze(const Profile& profile, const Selection& selection) {
   }
   note_few_windows(analysis);
   return analysis;
+}
+
+Rows<KernelRow> uneven_kernels(const Analysis& analysis, size_t most) {
+  // Each worker has its part of the kernel's evidence.
+  const double dilution = std::sqrt(analysis.workers.size());
+  Rows<KernelRow> rows;
+  for (const KernelRow& row : analysis.kernels) {
+    const double noise = dilution * relative_noise(row, row.cost.counts);
+    if (row.balance.most_over_mean() > 1 + std::max(kNotedImbalance, noise)) rows.emplace_back(row);
+  }
+  std::ranges::stable_sort(
+      rows, {}, [](const KernelRow& row) { return row.balance.mean_ns - row.balance.most_ns; });
+  if (rows.size() > most) rows.erase(rows.begin() + static_cast<ptrdiff_t>(most), rows.end());
+  return rows;
 }
 
 }  // namespace pcsample

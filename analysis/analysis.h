@@ -11,6 +11,7 @@
 #include "analysis/evidence.h"
 #include "analysis/health.h"
 #include "analysis/selection.h"
+#include "analysis/workers.h"
 #include "store/profile.h"
 
 namespace pcsample {
@@ -38,6 +39,7 @@ struct KernelRow {
   double issue_utilization = 0;  // the share of its schedulers' cycles that issued, 0 to 1
   double warp_instructions = 0;
   Evidence evidence;
+  Balance balance;
 };
 
 struct FunctionRow {
@@ -75,6 +77,7 @@ struct Analysis {
   std::vector<InstructionRow> instructions;
   double total_noise = 0;    // by how much `total` may be off by chance, at 95%, as a share of it
   std::vector<Index> ranks;  // each function's position in `kernels`, or kNone
+  std::vector<WorkerRow> workers;
 
   const KernelRow& row_of(Index kernel) const { return kernels.at(ranks.at(kernel)); }
 };
@@ -83,6 +86,9 @@ struct Analysis {
 // what the profile does not have.
 Analysis analyze(const Profile& profile, const Selection& selection = {});
 Analysis analyze(Profile&&, const Selection& = {}) = delete;
+
+// The kernels whose busiest worker is furthest above the mean, in SM time, and beyond noise.
+Rows<KernelRow> uneven_kernels(const Analysis& analysis, size_t most);
 
 // An instruction with no SASS and no line if the function's code does not reach `offset`.
 const Instruction& instruction_at(const Function& function, uint32_t offset);

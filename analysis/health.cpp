@@ -5,8 +5,11 @@
 
 #include <algorithm>
 #include <cmath>
+#include <map>
 #include <set>
 
+#include "analysis/incidents.h"
+#include "base/ranges.h"
 #include "base/shell.h"
 #include "symbolizer/allowlist.h"
 #include "symbolizer/names.h"
@@ -36,65 +39,68 @@ double coverage_of(const Profile& profile, const Totals& totals) {
   return selected > 0 ? std::min(1.0, totals.observed / selected) : 0;
 }
 
-// Names the process where there are several to tell apart.
-std::string subject(const Profile& profile, Index process) {
-  if (process == kNone || profile.processes.size() < 2) return "";
-  return fmt::format("Process {} on {}: ", profile.processes[process].pid,
-                     profile.processes[process].host);
+// Names the processes where there are several to tell apart.
+std::string subject(const Profile& profile, const std::vector<Index>& processes) {
+  if (processes.front() == kNone) return "";
+  const Process& first = profile.processes[processes.front()];
+  std::set<uint32_t> ranks;
+  for (const Index process : processes) {
+    const std::optional<Rank> rank =
+        process == kNone ? std::nullopt : profile.processes[process].rank;
+    if (!rank) {
+      if (profile.processes.size() < 2) return "";
+      const size_t others = std::set(processes.begin(), processes.end()).size() - 1;
+      return fmt::format("Process {} on {}{}: ", first.pid, first.host,
+                         others > 0 ? fmt::format(" and {} more", others) : "");
+    }
+    ranks.insert(rank->number);
+  }
+  return fmt::format("Rank{} {}: ", ranks.size() > 1 ? "s" : "", format_ranges(ranges_of(ranks)));
 }
 
-std::string describe_overflow(const Incident& incident, const Profile& profile) {
-  const bool continuous = incident.context != kNone &&
-                          profile.contexts[incident.context].setup.mode == Mode::kContinuous;
-  if (continuous) {
-    return fmt::format(
-        "The sampling buffer overflowed, so sampling ended at {:.2f} s: everything from then to "
-        "{:.2f} s is missing. Use a higher --period, or leave pcsample a free CPU core.",
-        seconds(incident.begin_ns), seconds(incident.end_ns));
+// What several processes have to say alike is said once.
+std::vector<Notice> process_notices(const Profile& profile) {
+  std::vector<Notice> notices;
+  std::map<std::string, std::vector<Index>> tellers;
+  const auto add = [&](Index process, bool loss, const std::string& text) {
+    if (tellers[text].empty()) {
+      notices.push_back({loss ? Notice::Level::kLoss : Notice::Level::kInfo, text});
+    }
+    tellers[text].push_back(process);
+  };
+  for (const Incident& incident : profile.incidents) {
+    if (incident.kind == IncidentKind::kUnsampledLaunches) continue;
+    add(incident.process, is_loss(incident.kind), describe(incident, profile));
   }
-  return fmt::format(
-      "The sampling buffer overflowed: an unknown number of samples between {:.2f} s and {:.2f} s "
-      "are missing, because a launch ran too long for this period. --period auto samples such "
-      "launches whole.",
-      seconds(incident.begin_ns), seconds(incident.end_ns));
+  for (Index process = 0; process < profile.processes.size(); ++process) {
+    if (profile.processes[process].finished) continue;
+    add(process, true,
+        "The profile is partial: the process's samples stop before a normal exit. It was killed, "
+        "is still running, or could not write to the disk.");
+  }
+  for (Notice& notice : notices) notice.text.insert(0, subject(profile, tellers[notice.text]));
+  return notices;
 }
 
-std::string describe(const Incident& incident, const Profile& profile) {
-  switch (incident.kind) {
-    case IncidentKind::kCannotSample:
-      return fmt::format("Could not sample: {}.", incident.detail);
-    case IncidentKind::kSamplingEnded:
-      return fmt::format("Sampling ended at {:.2f} s, and later work is missing: {}.",
-                         seconds(incident.begin_ns), incident.detail);
-    case IncidentKind::kOverflow:
-      return describe_overflow(incident, profile);
-    case IncidentKind::kPeriodCoarsened:
-      return fmt::format("From {:.2f} s on the period was {}, so that launches fit the buffer.",
-                         seconds(incident.begin_ns), incident.count);
-    case IncidentKind::kWindowUnfinished:
-      return fmt::format(
-          "The GPU was still busy at {:.2f} s, when the program ended: the window opened at "
-          "{:.2f} s lacks the samples that were not yet decoded. --period auto keeps up with such "
-          "kernels.",
-          seconds(incident.end_ns), seconds(incident.begin_ns));
-    case IncidentKind::kWaitedInVain:
-      return fmt::format(
-          "A launch was held back from {:.2f} s to {:.2f} s for a kernel that may have been "
-          "waiting "
-          "for it. That kernel's samples count only if no later window replaced them.",
-          seconds(incident.begin_ns), seconds(incident.end_ns));
-    case IncidentKind::kStaleModule:
-      return fmt::format(
-          "A module was unloaded while no window could be opened, so from {:.2f} s on, kernels "
-          "loaded in its place may be shown under its names. --period auto avoids this.",
-          seconds(incident.begin_ns));
-    case IncidentKind::kDamagedPart:
-      return fmt::format("The last {} bytes of the recorded data were damaged, and left out.",
-                         incident.count);
-    case IncidentKind::kUnsampledLaunches:
-      break;
+// So that some of a job's ranks, or some of its run, are not taken for all.
+void note_scope(const Profile& profile, std::vector<Notice>& notices) {
+  if (!profile.run.scope.empty()) {
+    notices.push_back({.text = fmt::format("Sampling was limited by {}.", profile.run.scope)});
   }
-  return "";
+  std::set<uint32_t> ranks;
+  uint32_t job_size = 0;
+  for (const Process& process : profile.processes) {
+    if (!process.rank) continue;
+    ranks.insert(process.rank->number);
+    job_size = std::max(job_size, process.rank->job_size);
+  }
+  if (ranks.size() == job_size) return;
+  notices.push_back(
+      {.text = fmt::format("Of the job's {} ranks, this has {} {}. The rest have profiles of their "
+                           "own, were not selected, used no CUDA, or ran on hosts that pcsample's "
+                           "variables did not reach.",
+                           job_size, ranks.size() > 1 ? "ranks" : "rank",
+                           format_ranges(ranges_of(ranks)))});
 }
 
 // One notice for them all, because there can be hundreds.
@@ -144,28 +150,13 @@ void note_filtered_callees(const Profile& profile, std::vector<Notice>& notices)
 }
 
 std::vector<Notice> list_losses(const Profile& profile, const Totals& totals) {
-  std::vector<Notice> notices;
-  for (const Incident& incident : profile.incidents) {
-    if (incident.kind == IncidentKind::kUnsampledLaunches) continue;
-    const bool loss = incident.kind != IncidentKind::kPeriodCoarsened &&
-                      incident.kind != IncidentKind::kWaitedInVain;
-    notices.push_back({loss ? Notice::Level::kLoss : Notice::Level::kInfo,
-                       subject(profile, incident.process) + describe(incident, profile)});
-  }
+  std::vector<Notice> notices = process_notices(profile);
   note_unsampled(profile, notices);
   note_filtered_callees(profile, notices);
   if (totals.dropped > 0) {
     notices.push_back({Notice::Level::kLoss,
                        fmt::format("The GPU dropped {} of {} samples. A higher --period avoids it.",
                                    totals.dropped, totals.received)});
-  }
-  for (Index process = 0; process < profile.processes.size(); ++process) {
-    if (profile.processes[process].finished) continue;
-    notices.push_back(
-        {Notice::Level::kLoss,
-         subject(profile, process) +
-             "The profile is partial: the process's samples stop before a normal "
-             "exit. It was killed, is still running, or could not write to the disk."});
   }
   if (!profile.run.exit_status) {
     notices.push_back(
@@ -188,6 +179,9 @@ std::string explain_no_match(const Profile& profile) {
 
 // Why there are no samples, although nothing was lost.
 std::string explain_emptiness(const Profile& profile, const Totals& totals) {
+  if (!profile.run.scope.empty() && profile.skipped_kernels.empty()) {
+    return "No samples: no kernel ran in what was selected.";
+  }
   if (profile.processes.empty()) {
     return "No samples: the program did not use CUDA, or did so only in a process that lacks "
            "pcsample's environment, as under sudo, ssh or docker.";
@@ -213,12 +207,13 @@ Health assess(const Profile& profile) {
   health.coverage = coverage_of(profile, totals);
 
   health.notices = list_losses(profile, totals);
-  const auto is_loss = [](const Notice& notice) { return notice.level == Notice::Level::kLoss; };
-  std::stable_partition(health.notices.begin(), health.notices.end(), is_loss);
-  health.complete = std::none_of(health.notices.begin(), health.notices.end(), is_loss);
+  const auto lost = [](const Notice& notice) { return notice.level == Notice::Level::kLoss; };
+  std::ranges::stable_partition(health.notices, lost);
+  health.complete = std::ranges::none_of(health.notices, lost);
   if (profile.samples.empty() && health.complete) {
     health.notices.push_back({Notice::Level::kInfo, explain_emptiness(profile, totals)});
   }
+  note_scope(profile, health.notices);
   return health;
 }
 

@@ -6,6 +6,7 @@
 #include <deque>
 
 #include "base/host.h"
+#include "store/compaction.h"
 #include "symbolizer/redaction.h"
 #include "symbolizer/symbolizer.h"
 
@@ -42,6 +43,17 @@ void Follower::catch_up() {
   }
   symbolize_new_functions();
   writer_.commit();
+}
+
+void Follower::compact_parts() {
+  for (auto& [path, part] : parts_) {
+    if (std::exchange(part.compacted, part.reader.segment()) == part.reader.segment()) continue;
+    try {
+      compact_part(path, part.compacted);
+    } catch (const std::exception&) {
+      // The segments stay, and are tried again with the next.
+    }
+  }
 }
 
 void Follower::symbolize_new_functions() {

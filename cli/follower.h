@@ -16,6 +16,8 @@ class Follower {
   Follower(std::filesystem::path folder, const std::filesystem::path& profile);
 
   void catch_up();
+  // Only for the run's own launcher.
+  void compact_parts();
   // Whether a process on this host may yet add to its part.
   bool has_live_process() const;
   void finish(Run run);
@@ -25,6 +27,7 @@ class Follower {
     PartReader reader;
     Index process = 0;
     Process state;
+    uint64_t compacted = 0;  // segments
   };
 
   void symbolize_new_functions();

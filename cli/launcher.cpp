@@ -19,12 +19,6 @@ using std::chrono::nanoseconds;
 
 constexpr std::chrono::milliseconds kFollowInterval(50);
 
-fs::path sampler_path() {
-  fs::path path = fs::canonical("/proc/self/exe").parent_path().parent_path() / PCSAMPLE_SAMPLER;
-  if (!fs::exists(path)) throw Error(path.string() + " is missing; install pcsample again");
-  return path;
-}
-
 Program start(std::span<const std::string> command, Settings& settings, Workspace& workspace,
               Streams streams) {
   try {
@@ -35,9 +29,10 @@ Program start(std::span<const std::string> command, Settings& settings, Workspac
         fmt::format("{:%FT%TZ}", fmt::gmtime(std::chrono::system_clock::to_time_t(now)));
     settings.run.tool_version = PCSAMPLE_VERSION;
     write_settings(workspace.folder(), settings);
-    return Program(
-        command, {{"CUDA_INJECTION64_PATH", sampler_path()}, {kPartsVariable, workspace.folder()}},
-        streams);
+    return Program(command,
+                   {{"CUDA_INJECTION64_PATH", private_file("libpcsample_sampler.so")},
+                    {kPartsVariable, workspace.folder()}},
+                   streams);
   } catch (const std::exception&) {
     workspace.remove();
     throw;
@@ -45,6 +40,13 @@ Program start(std::span<const std::string> command, Settings& settings, Workspac
 }
 
 }  // namespace
+
+fs::path private_file(const char* name) {
+  fs::path path =
+      fs::canonical("/proc/self/exe").parent_path().parent_path() / PCSAMPLE_PRIVATE_DIR / name;
+  if (!fs::exists(path)) throw Error(path.string() + " is missing; install pcsample again");
+  return path;
+}
 
 Ending record_program(std::span<const std::string> command, Settings settings, Workspace& workspace,
                       Streams streams) {
@@ -55,7 +57,10 @@ Ending record_program(std::span<const std::string> command, Settings settings, W
   std::optional<Follower> follower;
   std::future<void> following = std::async(std::launch::async, [&, over = ended.get_future()] {
     follower.emplace(workspace.folder(), workspace.draft());
-    while (over.wait_for(kFollowInterval) == std::future_status::timeout) follower->catch_up();
+    while (over.wait_for(kFollowInterval) == std::future_status::timeout) {
+      follower->catch_up();
+      follower->compact_parts();
+    }
   });
   const Ending ending = program.wait();
   settings.run.wall_ns = ending.wall_ns;
@@ -75,10 +80,18 @@ Ending record_program(std::span<const std::string> command, Settings settings, W
   return ending;
 }
 
+Profile record_in_scratch(std::span<const std::string> command, const Settings& settings) {
+  const TempDir scratch;
+  Workspace workspace = Workspace::create(scratch.path() / "profile.db");
+  record_program(command, settings, workspace, Streams::kSilenced);
+  return read_profile(workspace.output());
+}
+
 bool finish_abandoned_run(const fs::path& output) {
   std::optional<Workspace> workspace = Workspace::adopt(output);
   if (!workspace) return false;
-  if (list_parts(workspace->folder()).empty()) {
+  if (workspace->resume_publishing()) return true;
+  if (!has_settings(workspace->folder()) || list_parts(workspace->folder()).empty()) {
     workspace->remove();
     return false;
   }

@@ -2,7 +2,6 @@
 
 #include <iostream>
 #include <map>
-#include <set>
 #include <vector>
 
 #include "cli/console.h"
@@ -16,16 +15,11 @@ int main(int argc, char** argv) {
   bool recording = true;
   try {
     const std::map<std::string, int (*)(Words)> verbs = {
-        {"annotate", annotate_verb}, {"diff", diff_verb},     {"overhead", overhead_verb},
-        {"record", record_verb},     {"report", report_verb}, {"symbolize", symbolize_verb}};
+        {"annotate", annotate_verb}, {"diff", diff_verb},          {"doctor", doctor_verb},
+        {"merge", merge_verb},       {"overhead", overhead_verb},  {"record", record_verb},
+        {"report", report_verb},     {"symbolize", symbolize_verb}};
     const std::vector<std::string> words(argv + 1, argv + argc);
     const auto verb = words.empty() ? verbs.end() : verbs.find(words.front());
-    // Kept free, so that a command line that works today never changes its meaning.
-    const std::set<std::string> reserved = {"doctor", "merge"};
-    if (!words.empty() && reserved.contains(words.front())) {
-      throw UsageError("this version has no verb " + words.front() +
-                       "; to profile a program of that name, put -- before it");
-    }
     if (verb == verbs.end()) return record_verb(words);
     recording = verb->second == record_verb;
     return verb->second(Words(words).subspan(1));

@@ -8,6 +8,7 @@
 #include <ostream>
 #include <string>
 
+#include "cli/scope_options.h"
 #include "cli/verbs.h"
 #include "report/report.h"
 #include "store/part.h"
@@ -48,6 +49,7 @@ class SamplingOptions {
   std::vector<std::string> excluded_;
   std::string period_ = "auto";
   double budget_percent_ = 5;
+  std::optional<ScopeOptions> scope_;  // made last, which is its place in the help
 };
 
 // --source-root and --source-map: where source files are, if not where they were compiled.

@@ -7,24 +7,12 @@
 
 #include "base/error.h"
 #include "base/host.h"
+#include "base/rank.h"
 
 namespace pcsample {
 namespace {
 
 namespace fs = std::filesystem;
-
-struct RankVariables {
-  const char* rank;
-  const char* size;
-};
-
-// The innermost launcher first: torchrun may run under mpirun, and mpirun under Slurm.
-constexpr RankVariables kRankVariables[] = {
-    {"RANK", "WORLD_SIZE"},
-    {"OMPI_COMM_WORLD_RANK", "OMPI_COMM_WORLD_SIZE"},
-    {"PMI_RANK", "PMI_SIZE"},
-    {"SLURM_PROCID", "SLURM_STEP_NUM_TASKS"},
-};
 
 std::string variable_in(std::string_view& rest) {
   const size_t end = rest.find('}');
@@ -69,14 +57,8 @@ bool taken(const fs::path& path) {
 }  // namespace
 
 fs::path default_profile_path() {
-  for (const RankVariables& names : kRankVariables) {
-    const char* rank = std::getenv(names.rank);
-    const char* size = std::getenv(names.size);
-    if (rank != nullptr && size != nullptr && std::atoi(size) > 1) {
-      return fmt::format("pcsample.{}.db", std::atoi(rank));
-    }
-  }
-  return kDefaultProfile;
+  const std::optional<Rank> rank = own_rank();
+  return rank ? fmt::format("pcsample.{}.db", rank->number) : kDefaultProfile;
 }
 
 fs::path expand_profile_path(const std::string& pattern) {

@@ -7,7 +7,6 @@
 #include "cli/console.h"
 #include "cli/launcher.h"
 #include "cli/options.h"
-#include "store/profile_reader.h"
 
 namespace pcsample {
 namespace {
@@ -31,11 +30,9 @@ double run_plain(Words command) {
 }
 
 void run_sampled(Words command, const Settings& settings, PairedRuns& runs) {
-  const TempDir scratch;
-  Workspace workspace = Workspace::create(scratch.path() / "profile.db");
-  const Ending ending = record_program(command, settings, workspace, Streams::kSilenced);
+  const Profile profile = record_in_scratch(command, settings);
+  const Ending ending{profile.run.exit_status.value(), profile.run.wall_ns};
   runs.sampled_s.push_back(seconds_of(ending, "under sampling"));
-  const Profile profile = read_profile(workspace.output());
   const Health health = assess(profile);
   // A run that was not sampled would show no overhead.
   if (profile.samples.empty()) throw Error(health.notices.front().text);

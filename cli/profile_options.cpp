@@ -4,6 +4,7 @@
 
 #include "cli/console.h"
 #include "cli/launcher.h"
+#include "cli/output_path.h"
 #include "cli/verbs.h"
 #include "store/profile_reader.h"
 #include "symbolizer/allowlist.h"
@@ -12,7 +13,8 @@ namespace pcsample {
 
 Profile open_profile(const std::string& path) {
   if (finish_abandoned_run(path)) say("finished " + path + " from a killed run");
-  return Workspace::exists(path) ? read_unfinished_run(path) : read_profile(path);
+  const bool running = Workspace::exists(path) && has_settings(parts_path(path));
+  return running ? read_unfinished_run(path) : read_profile(path);
 }
 
 SelectionOptions::SelectionOptions(CLI::App& app) {

@@ -1,11 +1,14 @@
 // pcsample [record]: profiles a program.
 
+#include <fmt/format.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <iostream>
 #include <sstream>
 
 #include "cli/console.h"
+#include "cli/host_checks.h"
 #include "cli/launcher.h"
 #include "cli/options.h"
 #include "cli/output_path.h"
@@ -22,29 +25,48 @@ constexpr const char* kDescription = R"(Runs a CUDA program once and shows where
   pcsample report [FILE]      rank a profile's kernels, lines, instructions or stalls
   pcsample annotate [FILE]    show source and SASS with their samples
   pcsample diff [BASE NEW]    show what changed between two profiles
+  pcsample merge FILE...      make one profile of a job's ranks
   pcsample overhead PROGRAM   time it with and without sampling
   pcsample symbolize CUBIN    list a cubin's SASS with its source lines
+  pcsample doctor             check that sampling will work here
 )";
 
 constexpr const char* kExamples = R"(Examples:
   pcsample ./app
   pcsample --kernels 'stencil*' --period 10 ./app input.dat
-  pcsample -o 'train.%i.db' python train.py)";
+  pcsample -o 'train.%i.db' python train.py
+  mpirun -n 4 pcsample --ranks 0,1 --delay 30 ./app)";
 
-void present(const fs::path& output, bool html) {
+void present(const Workspace& workspace, bool named, bool html) {
+  const fs::path& output = workspace.output();
   const Profile profile = read_profile(output);
   const Analysis analysis = analyze(profile);
   Outputs outputs{.profile = shell_quoted(output)};
   if (html) {
     std::ostringstream page;
     write_report(page, analysis, {.format = Format::kHtml});
-    write_file(html_path(output), page.view());
+    workspace.place(html_path(output), page.view());
     outputs.html = shell_quoted(html_path(output));
   }
-  // In one piece, so that the summaries of several ranks do not mix.
+  // In one piece, so that the words of several ranks do not mix. Only the first gives a summary.
   std::ostringstream summary;
-  write_summary(summary, analysis, outputs, terminal_of(STDERR_FILENO));
+  const std::optional<Rank> rank = own_rank();
+  if (rank && rank->number > 0) {
+    write_losses(summary, analysis, terminal_of(STDERR_FILENO));
+  } else {
+    if (rank && !named) {
+      outputs.merge =
+          fmt::format("pcsample merge -o job.db pcsample.{{0..{}}}.db", rank->job_size - 1);
+    }
+    write_summary(summary, analysis, outputs, terminal_of(STDERR_FILENO));
+  }
   std::cerr << summary.view();
+  if (!profile.processes.empty() &&
+      std::ranges::count(profile.incidents, IncidentKind::kCannotSample, &Incident::kind) > 0) {
+    for (const Finding& finding : check_host()) {
+      if (finding.state != Finding::State::kSound) say(finding.topic + ": " + finding.text);
+    }
+  }
 }
 
 }  // namespace
@@ -81,7 +103,7 @@ int record_verb(Words words) {
 
   Workspace workspace = Workspace::create(output);
   const int status = record_program(*command, settings, workspace, Streams::kInherited).status;
-  present(output, !no_html);
+  present(workspace, !settings.rotate, !no_html);
   return status;
 }
 

@@ -61,7 +61,8 @@ int report_verb(Words words) {
                   {"function", By::kFunction},
                   {"line", By::kLine},
                   {"instruction", By::kInstruction},
-                  {"stall", By::kStall}},
+                  {"stall", By::kStall},
+                  {"rank", By::kRank}},
                  "What the rows are. Default: kernel");
   app.add_option("--top", top, "Rows to show; 0 for all. Default: 20 in text, otherwise all")
       ->check(CLI::Range(0, INT_MAX).description(""))

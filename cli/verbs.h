@@ -21,6 +21,8 @@ int overhead_verb(Words words);
 int report_verb(Words words);
 int annotate_verb(Words words);
 int diff_verb(Words words);
+int merge_verb(Words words);
+int doctor_verb(Words words);
 int symbolize_verb(Words words);
 
 }  // namespace pcsample

@@ -10,6 +10,7 @@
 
 #include "base/error.h"
 #include "cli/output_path.h"
+#include "store/part.h"
 
 namespace pcsample {
 namespace {
@@ -18,6 +19,10 @@ namespace fs = std::filesystem;
 
 UniqueFd open_lock(const fs::path& folder) {
   return open_file(folder / "lock", O_RDWR | O_CREAT, 0600);
+}
+
+fs::path whole_path(const fs::path& folder, bool rotate) {
+  return folder / (rotate ? "successor" : "replacement");
 }
 
 }  // namespace
@@ -60,10 +65,29 @@ std::optional<Workspace> Workspace::adopt(const fs::path& output) {
   return Workspace(output, std::move(lock));
 }
 
+Workspace::~Workspace() {
+  if (published_) remove();
+}
+
 void Workspace::publish(bool rotate) {
+  fs::rename(draft(), whole_path(folder_, rotate));
+  resume_publishing();
+}
+
+// The settings go first, so that the parts never make a second profile, which would push the
+// earlier one out.
+bool Workspace::resume_publishing() {
+  const bool rotate = fs::exists(whole_path(folder_, true));
+  if (!fs::exists(whole_path(folder_, rotate))) return false;
+  remove_settings(folder_);
   if (rotate && fs::exists(output_)) fs::rename(output_, fs::path(output_) += ".old");
-  fs::rename(draft(), output_);
-  remove();
+  fs::rename(whole_path(folder_, rotate), output_);
+  return published_ = true;
+}
+
+void Workspace::place(const fs::path& path, std::string_view bytes) const {
+  write_file(folder_ / "file", bytes);
+  fs::rename(folder_ / "file", path);
 }
 
 void Workspace::remove() {

@@ -21,12 +21,20 @@ class Workspace {
   // Takes over that workspace, unless its launcher may still be alive.
   static std::optional<Workspace> adopt(const std::filesystem::path& output);
 
+  Workspace(Workspace&&) = default;
+  // Removes it if it was published. Until then it may hold the only copy of the samples.
+  ~Workspace();
+
   const std::filesystem::path& folder() const { return folder_; }
   const std::filesystem::path& output() const { return output_; }
   std::filesystem::path draft() const { return folder_ / "profile"; }
 
-  // Moves the draft to the output, and removes the workspace.
+  // Moves the draft to the output.
   void publish(bool rotate);
+  // Completes a publish() that a kill cut short, and says whether there was one.
+  bool resume_publishing();
+  // Replaces a file beside the output in one step.
+  void place(const std::filesystem::path& path, std::string_view bytes) const;
   void remove();
 
  private:
@@ -35,6 +43,7 @@ class Workspace {
   std::filesystem::path output_;
   std::filesystem::path folder_;  // absolute: the program may change directory
   UniqueFd lock_;
+  bool published_ = false;
 };
 
 }  // namespace pcsample

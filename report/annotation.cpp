@@ -73,7 +73,7 @@ class Annotator {
         "Cost",
         fmt::format(
             "{} of the samples ({}), {} of SM time, {} warp instructions, issuing in {} of cycles",
-            format_share(share.value), describe_interval(share), describe_sm_time(kernel_),
+            format_share(share.value), describe_interval(share), describe_sm_time(kernel_.sm_ns),
             format_amount(kernel_.warp_instructions), format_share(kernel_.issue_utilization)));
     if (const std::optional<Resources>& used = explanation_.resources) {
       screen_.paragraph("Uses",

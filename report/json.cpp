@@ -15,10 +15,15 @@ using Json = nlohmann::ordered_json;
 Json or_null(const auto& optional) { return optional ? Json(*optional) : Json(nullptr); }
 
 Json run_json(const Run& run) {
-  return {{"command", run.command},           {"started_at", run.started_at},
-          {"tool_version", run.tool_version}, {"requested_period", or_null(run.period)},
-          {"kernels", run.kernels},           {"excluded_kernels", run.excluded_kernels},
-          {"wall_ns", run.wall_ns},           {"exit_status", or_null(run.exit_status)}};
+  return {{"command", run.command},
+          {"started_at", run.started_at},
+          {"tool_version", run.tool_version},
+          {"requested_period", or_null(run.period)},
+          {"kernels", run.kernels},
+          {"excluded_kernels", run.excluded_kernels},
+          {"wall_ns", run.wall_ns},
+          {"exit_status", or_null(run.exit_status)},
+          {"scope", run.scope}};
 }
 
 Json notices_json(const Analysis& analysis) {
@@ -58,6 +63,7 @@ Json contexts_json(const Profile& profile) {
     const Process& process = profile.processes[context.process];
     contexts.push_back({{"host", process.host},
                         {"pid", process.pid},
+                        {"rank", process.rank ? Json(process.rank->number) : Json()},
                         {"device", setup.device},
                         {"gpu", setup.gpu_name},
                         {"architecture", setup.architecture},

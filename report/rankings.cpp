@@ -117,8 +117,12 @@ Table by_kernel(const Analysis& analysis) {
   const auto field = [&make](std::string_view name, double KernelRow::*value) {
     return make.of(name, Look::kCount, [value](const KernelRow& row) { return row.*value; });
   };
-  const Column time =
-      make.of("SM time", Look::kCount, [](const KernelRow& row) { return describe_sm_time(row); });
+  const auto over_ranks = [&make](std::string_view name, double Balance::*value) {
+    return make.of(name, Look::kCount,
+                   [value](const KernelRow& row) { return row.balance.*value; });
+  };
+  const Column time = make.of("SM time", Look::kCount,
+                              [](const KernelRow& row) { return describe_sm_time(row.sm_ns); });
   const Column issuing =
       make.of("issuing", Look::kShare, [](const KernelRow& row) { return row.issue_utilization; });
   const Column instructions = make.of("instructions", Look::kCount, [](const KernelRow& row) {
@@ -129,7 +133,9 @@ Table by_kernel(const Analysis& analysis) {
        make.top_stall(), make.kernel("full_name", &Function::full_name),
        make.kernel("mangled_name", &Function::mangled_name), make.low(), make.high(),
        field("sm_ns", &KernelRow::sm_ns), field("issue_utilization", &KernelRow::issue_utilization),
-       field("warp_instructions", &KernelRow::warp_instructions)},
+       field("warp_instructions", &KernelRow::warp_instructions),
+       over_ranks("least_sm_ns", &Balance::least_ns), over_ranks("mean_sm_ns", &Balance::mean_ns),
+       over_ranks("most_sm_ns", &Balance::most_ns)},
       {make.share(), make.margin().spared(), time.spared(), issuing.spared(), instructions.spared(),
        make.kernel(), make.main_stall()});
 }
@@ -191,6 +197,43 @@ Table by_stall(const Analysis& analysis) {
                     {make.share(), make.margin().spared(), make.samples(), stall, family, meaning});
 }
 
+Table by_rank(const Analysis& analysis) {
+  const auto of = [&analysis](std::string_view name, Look look, auto value) {
+    return Column{name, look, [&analysis, value](size_t i) -> Cell {
+                    const WorkerRow& row = analysis.workers[i];
+                    return value(row, analysis.profile.processes[row.process]);
+                  }};
+  };
+  const Column rank = of("rank", Look::kCount, [](auto&, const Process& process) {
+    return process.rank ? Cell{uint64_t{process.rank->number}} : Cell{};
+  });
+  const Column host = of("host", Look::kText, [](auto&, auto& process) { return process.host; });
+  const Column pid = of("pid", Look::kPhrase,
+                        [](auto&, auto& process) { return static_cast<uint64_t>(process.pid); });
+  const Column part = of("share", Look::kShare, [&analysis](auto& row, auto&) {
+    return share(row.counts, analysis.total.counts);
+  });
+  const double mean_ns = balance_of(analysis.workers).mean_ns;
+  const auto over_mean = [mean_ns](auto& row, auto&) {
+    return mean_ns > 0 ? row.sm_ns / mean_ns : 1;
+  };
+  return {
+      analysis.workers.size(),
+      {rank, host, pid,
+       of("samples", Look::kCount, [](auto& row, auto&) { return row.counts.weighted; }), part,
+       of("raw_samples", Look::kCount, [](auto& row, auto&) { return row.counts.raw; }),
+       of("sm_ns", Look::kCount, [](auto& row, auto&) { return row.sm_ns; }),
+       of("over_mean", Look::kCount, over_mean)},
+      {part,
+       of("SM time", Look::kCount, [](auto& row, auto&) { return describe_sm_time(row.sm_ns); }),
+       of("of the mean", Look::kCount,
+          [over_mean](auto& row, auto& process) {
+            return describe_ratio(over_mean(row, process));
+          }),
+       rank, host,
+       of("pid", Look::kCount, [](auto&, auto& process) { return std::to_string(process.pid); })}};
+}
+
 Table whole_table(const Analysis& analysis, By by) {
   switch (by) {
     case By::kFunction:
@@ -201,6 +244,8 @@ Table whole_table(const Analysis& analysis, By by) {
       return by_instruction(analysis);
     case By::kStall:
       return by_stall(analysis);
+    case By::kRank:
+      return by_rank(analysis);
     case By::kKernel:
       break;
   }

@@ -18,7 +18,7 @@ namespace pcsample {
 enum class Format : uint8_t { kText, kCsv, kJson, kHtml, kPprof, kFolded, kCallgrind };
 
 // What a report's rows are.
-enum class By : uint8_t { kKernel, kFunction, kLine, kInstruction, kStall };
+enum class By : uint8_t { kKernel, kFunction, kLine, kInstruction, kStall, kRank };
 
 // Where text is shown.
 struct Terminal {
@@ -37,7 +37,8 @@ struct ReportOptions {
 // The files that a run left, each quoted as for a shell.
 struct Outputs {
   std::string profile;
-  std::string html;  // empty if none was written
+  std::string html;   // empty if none was written
+  std::string merge;  // for one of several ranks: the command that merges their profiles
 };
 
 // At most a screenful, for after a run.

@@ -27,6 +27,8 @@ void show_setup(Screen& screen, const Analysis& analysis) {
                                            describe_modes(profile), describe_periods(profile),
                                            format_count(static_cast<double>(analysis.health.shown)),
                                            format_share(analysis.health.coverage)));
+  if (analysis.workers.size() > 1)
+    screen.paragraph(workers_label(analysis), describe_balance(analysis));
 }
 
 void show_overhead(Screen& screen, const Overhead& overhead) {
@@ -72,6 +74,7 @@ void write_summary(std::ostream& out, const Analysis& analysis, const Outputs& o
   const std::vector<Notice> notices = all_notices(analysis);
   if (analysis.kernels.empty()) {
     for (const Level level : {Level::kLoss, Level::kInfo}) show_notices(screen, notices, level);
+    if (!outputs.merge.empty()) screen.line("Next", outputs.merge);
     return;
   }
   show_notices(screen, notices, Level::kLoss, kSummaryNotices);
@@ -92,7 +95,8 @@ void write_summary(std::ostream& out, const Analysis& analysis, const Outputs& o
   show_notices(screen, notices, Level::kInfo, kSummaryNotices);
   show_overhead(screen, analysis.health.overhead);
   screen.line("Wrote", outputs.profile + (outputs.html.empty() ? "" : " and " + outputs.html));
-  screen.line("Next", "pcsample annotate " + outputs.profile);
+  screen.line("Next",
+              outputs.merge.empty() ? "pcsample annotate " + outputs.profile : outputs.merge);
   show_sharper(screen, analysis, analysis.kernels.front().kernel);
 }
 
@@ -102,7 +106,7 @@ void write_text_report(std::ostream& out, const Analysis& analysis, const Table&
   const std::vector<Notice> notices = all_notices(analysis);
   show_notices(screen, notices, Level::kLoss);
   screen.paragraph("Command", analysis.profile.run.command);
-  if (ranking.rows > 0) {
+  if (!analysis.kernels.empty()) {
     show_setup(screen, analysis);
     show_overhead(screen, analysis.health.overhead);
     screen.blank();

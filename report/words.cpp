@@ -75,8 +75,29 @@ std::string describe_cost(const Profile& profile, const Cost& cost) {
                      main_stall(profile, cost).words);
 }
 
-std::string describe_sm_time(const KernelRow& kernel) {
-  return format_duration(std::llround(kernel.sm_ns));
+std::string describe_sm_time(double sm_ns) { return format_duration(std::llround(sm_ns)); }
+
+std::string describe_ratio(double ratio) { return fmt::format("{:.2f}×", ratio); }
+
+std::string describe_balance(const Analysis& analysis) {
+  const Profile& profile = analysis.profile;
+  const auto peak = [&](const Balance& balance) {
+    return fmt::format("{} the mean in {}", describe_ratio(balance.most_over_mean()),
+                       worker_name(profile.processes[balance.busiest]));
+  };
+  const Balance whole = balance_of(analysis.workers);
+  std::string text = fmt::format("{} were sampled, with from {} to {} of SM time, which is {}.",
+                                 analysis.workers.size(), describe_sm_time(whole.least_ns),
+                                 describe_sm_time(whole.most_ns), peak(whole));
+  for (const KernelRow& row : uneven_kernels(analysis, 1)) {
+    text += fmt::format(" The most uneven kernel is {}, at {}.",
+                        profile.code.functions[row.kernel].short_name, peak(row.balance));
+  }
+  return text;
+}
+
+std::string_view workers_label(const Analysis& analysis) {
+  return analysis.profile.processes[analysis.workers.front().process].rank ? "Ranks" : "Processes";
 }
 
 std::string describe_interval(const Share& share) {

@@ -34,7 +34,12 @@ StallReason main_stall(const Profile& profile, const Cost& cost);
 // "93.0% of its samples are waiting for global memory."
 std::string describe_cost(const Profile& profile, const Cost& cost);
 
-std::string describe_sm_time(const KernelRow& kernel);
+std::string describe_sm_time(double sm_ns);
+std::string describe_ratio(double ratio);  // 1.25×
+
+// How evenly ranks or processes share the SM time. The analysis must have several.
+std::string describe_balance(const Analysis& analysis);
+std::string_view workers_label(const Analysis& analysis);
 
 // "12.3% to 14.5%"
 std::string describe_interval(const Share& share);

@@ -1,7 +1,7 @@
 # Policy and bookkeeping, which tests drive without CUPTI.
 add_library(pcsample_policy STATIC
-  cubin_cache.cpp estimate.cpp gate.cpp launch_meter.cpp pacer.cpp plan.cpp recorder.cpp
-  scatter.cpp usage.cpp)
+  cubin_cache.cpp estimate.cpp gate.cpp gpu_claim.cpp launch_meter.cpp pacer.cpp plan.cpp
+  recorder.cpp scatter.cpp usage.cpp)
 target_link_libraries(pcsample_policy PUBLIC pcsample_part pcsample_names Threads::Threads)
 
 find_path(CUPTI_INCLUDE_DIR cupti_pcsampling.h REQUIRED
@@ -10,13 +10,15 @@ add_library(pcsample_cupti_headers INTERFACE)
 target_include_directories(pcsample_cupti_headers SYSTEM
   INTERFACE ${CUPTI_INCLUDE_DIR} ${CUDAToolkit_INCLUDE_DIRS})
 
-add_library(pcsample_sampler MODULE
-  continuous.cpp cuda_api.cpp driver_calls.cpp helper.cpp injection.cpp pc_sampling.cpp
-  sampled_context.cpp sampler.cpp windows.cpp)
-target_link_libraries(pcsample_sampler
-  PRIVATE pcsample_policy pcsample_cupti_headers ${CMAKE_DL_LIBS})
+add_library(pcsample_cuda_api STATIC cuda_api.cpp)
+target_link_libraries(pcsample_cuda_api PUBLIC pcsample_base pcsample_cupti_headers ${CMAKE_DL_LIBS})
 cmake_path(GET CUDAToolkit_BIN_DIR PARENT_PATH toolkit)
-target_compile_definitions(pcsample_sampler PRIVATE PCSAMPLE_TOOLKIT="${toolkit}")
+target_compile_definitions(pcsample_cuda_api PRIVATE PCSAMPLE_TOOLKIT="${toolkit}")
+
+add_library(pcsample_sampler MODULE
+  continuous.cpp driver_calls.cpp helper.cpp injection.cpp pc_sampling.cpp sampled_context.cpp
+  sampler.cpp windows.cpp)
+target_link_libraries(pcsample_sampler PRIVATE pcsample_policy pcsample_cuda_api)
 # It is never unloaded, because its thread and its exit handler outlive the driver's use of it.
 target_link_options(pcsample_sampler PRIVATE
   LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/exports.map,--exclude-libs,ALL

@@ -43,6 +43,7 @@ struct Driver {
   Entry<decltype(cuDriverGetVersion)> version{library, "cuDriverGetVersion"};
   Entry<decltype(cuGetErrorName)> error_name{library, "cuGetErrorName"};
   Entry<decltype(cuDeviceGetName)> device_name{library, "cuDeviceGetName"};
+  Entry<decltype(cuDeviceGetUuid)> device_uuid{library, "cuDeviceGetUuid_v2"};
   Entry<decltype(cuDeviceGetAttribute)> device_attribute{library, "cuDeviceGetAttribute"};
   Entry<decltype(cuCtxPushCurrent)> push_context{library, "cuCtxPushCurrent_v2"};
   Entry<decltype(cuCtxPopCurrent)> pop_context{library, "cuCtxPopCurrent_v2"};
@@ -77,8 +78,19 @@ struct Cupti {
       library, "cuptiPCSamplingGetConfigurationAttribute"};
 };
 
+struct LoadedCupti {
+  std::string path;
+  uint32_t version = 0;  // 26 for CUDA 12.8, and from 13.0 on such as 130001
+};
+LoadedCupti describe_cupti(void* library);
+
 // Each opens its library on first use, and throws an Error if that is missing or too old.
 const Driver& driver();
 const Cupti& cupti();
+
+std::string device_name(CUdevice device);
+std::string device_uuid(CUdevice device);
+uint32_t attribute_of(CUdevice device, CUdevice_attribute attribute);
+uint32_t architecture_of(CUdevice device);  // 90 for sm_90
 
 }  // namespace pcsample

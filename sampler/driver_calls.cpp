@@ -94,6 +94,12 @@ bool unloads_code(CUpti_CallbackId id) {
          id == CUPTI_DRIVER_TRACE_CBID_cuLibraryUnload;
 }
 
+std::optional<bool> as_profiler_switch(CUpti_CallbackId id) {
+  if (id == CUPTI_DRIVER_TRACE_CBID_cuProfilerStart) return true;
+  if (id == CUPTI_DRIVER_TRACE_CBID_cuProfilerStop) return false;
+  return std::nullopt;
+}
+
 std::span<const CUpti_CallbackId> capture_calls() { return kCaptureCalls; }
 
 bool begins_capture(CUpti_CallbackId id) {

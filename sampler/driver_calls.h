@@ -26,6 +26,9 @@ bool is_mere_query(CUpti_CallbackId id);
 
 bool unloads_code(CUpti_CallbackId id);
 
+// True for cudaProfilerStart, and false for Stop.
+std::optional<bool> as_profiler_switch(CUpti_CallbackId id);
+
 // The calls that begin or end a stream capture.
 std::span<const CUpti_CallbackId> capture_calls();
 bool begins_capture(CUpti_CallbackId id);

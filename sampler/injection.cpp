@@ -50,6 +50,9 @@ void initialize() {
   const char* folder = std::getenv(kPartsVariable);
   if (folder == nullptr || the_sampler != nullptr) return;
   const Settings settings = read_settings(folder);
+  // A process that is no rank is the whole job.
+  const uint32_t rank = own_rank().value_or(Rank{}).number;
+  if (!settings.scope.ranks.empty() && !contains(settings.scope.ranks, rank)) return;
   RunClock::start_at(settings.start_unix_ns);
   const int64_t loaded_ns = RunClock::now();
   const OwnCode own;

@@ -12,6 +12,9 @@ namespace {
 constexpr double kSustainableRate = 9e6;
 constexpr double kDefaultRate = 2.5e6;
 
+// A few launches need a fine period. This is the coarsest that has shown no bias.
+constexpr uint32_t kPeriodByLaunch = 11;
+
 // The buffer is host memory. At the default rate the small one lasts through a second's stall.
 constexpr uint64_t kSmallBufferBytes = 32 << 20;
 constexpr uint64_t kLargeBufferBytes = 64 << 20;
@@ -31,10 +34,11 @@ uint32_t finest_period(const Setup& setup, double rate) {
 
 }  // namespace
 
-void plan_sampling(Setup& setup, std::optional<uint32_t> requested_period) {
-  setup.period = requested_period.value_or(finest_period(setup, kDefaultRate));
+void plan_sampling(Setup& setup, std::optional<uint32_t> requested_period, bool by_launch) {
+  setup.period =
+      requested_period.value_or(by_launch ? kPeriodByLaunch : finest_period(setup, kDefaultRate));
   const double rate = full_rate(setup, setup.period);
-  setup.mode = rate <= kSustainableRate ? Mode::kContinuous : Mode::kWindows;
+  setup.mode = rate <= kSustainableRate && !by_launch ? Mode::kContinuous : Mode::kWindows;
   setup.buffer_bytes = rate <= kDefaultRate ? kSmallBufferBytes : kLargeBufferBytes;
 }
 

@@ -8,8 +8,9 @@
 
 namespace pcsample {
 
-// Fills in the mode, period and buffer size of `setup`, whose GPU is described.
-void plan_sampling(Setup& setup, std::optional<uint32_t> requested_period);
+// Fills in the mode, period and buffer size of `setup`, whose GPU is described. `by_launch` says
+// that launches are selected, which only windows can do.
+void plan_sampling(Setup& setup, std::optional<uint32_t> requested_period, bool by_launch = false);
 
 // A period coarser than `overflowed` at which a window of `duration_ns` is not lost.
 uint32_t period_to_fit(const Setup& setup, uint32_t overflowed, int64_t duration_ns);

@@ -10,11 +10,15 @@
 
 namespace pcsample {
 
-Recorder::Recorder(const std::filesystem::path& folder, const Run& run)
+Recorder::Recorder(const std::filesystem::path& folder, const Settings& settings)
     : folder_(folder),
-      allowlist_(run.kernels, run.excluded_kernels),
+      scope_(settings.scope),
+      allowlist_(settings.run.kernels, settings.run.excluded_kernels),
       part_(folder),
-      process_{.pid = getpid(), .host = host_name(), .program = program_invocation_name},
+      process_{.pid = getpid(),
+               .host = host_name(),
+               .program = program_invocation_name,
+               .rank = own_rank()},
       flushed_ns_(RunClock::now()) {}
 
 Index Recorder::add_context(const Setup& setup) {
@@ -66,10 +70,10 @@ void Recorder::add(Index context, const Totals& totals, std::span<const Sample> 
 void Recorder::report(Incident incident) {
   const std::scoped_lock lock(mutex_);
   // A program that makes a context for each step meets the same refusal each time.
-  const bool told = incident.kind == IncidentKind::kCannotSample &&
-                    std::any_of(incidents_.begin(), incidents_.end(), [&](const Incident& other) {
-                      return other.detail == incident.detail;
-                    });
+  const bool told =
+      (incident.kind == IncidentKind::kCannotSample || incident.kind == IncidentKind::kSharedGpu) &&
+      std::any_of(incidents_.begin(), incidents_.end(),
+                  [&](const Incident& other) { return other.detail == incident.detail; });
   if (!told) incidents_.push_back(std::move(incident));
 }
 

@@ -21,8 +21,9 @@ namespace pcsample {
 // Safe to call from several threads. It calls nothing of CUDA's, so it can be called anywhere.
 class Recorder {
  public:
-  Recorder(const std::filesystem::path& folder, const Run& run);
+  Recorder(const std::filesystem::path& folder, const Settings& settings);
 
+  const Scope& scope() const { return scope_; }
   CubinCache& cubins() { return cubins_; }
 
   Index add_context(const Setup& setup);
@@ -56,6 +57,7 @@ class Recorder {
   Batch take_batch(Flush kind);
 
   const std::filesystem::path folder_;
+  const Scope scope_;
   const Allowlist allowlist_;
   CubinCache cubins_;
 

@@ -1,7 +1,6 @@
 #include "sampler/sampled_context.h"
 
 #include <algorithm>
-#include <array>
 #include <cmath>
 
 namespace pcsample {
@@ -42,19 +41,11 @@ Setup describe_gpu(CUcontext context) {
   uint32_t ordinal = 0;
   cupti().device_of(context, &ordinal);
   const auto device = static_cast<CUdevice>(ordinal);
-  const auto attribute = [device](CUdevice_attribute which) {
-    int value = 0;
-    driver().device_attribute(&value, which, device);
-    return static_cast<uint32_t>(value);
-  };
-  std::array<char, 256> name{};
-  driver().device_name(name.data(), name.size() - 1, device);
   return {.device = device,
-          .gpu_name = name.data(),
-          .architecture = 10 * attribute(CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR) +
-                          attribute(CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR),
-          .sm_count = attribute(CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT),
-          .clock_khz = attribute(CU_DEVICE_ATTRIBUTE_CLOCK_RATE)};
+          .gpu_name = device_name(device),
+          .architecture = architecture_of(device),
+          .sm_count = attribute_of(device, CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT),
+          .clock_khz = attribute_of(device, CU_DEVICE_ATTRIBUTE_CLOCK_RATE)};
 }
 
 SampledContext::SampledContext(CUcontext context, const Setup& setup, Recorder& recorder)
@@ -175,9 +166,11 @@ void SampledContext::unpack(const CUpti_PCSamplingPCData& pc, Index function,
 
 // CUPTI gives a fetch's other totals with its first records, and zero with the rest.
 void SampledContext::record(const CUpti_PCSamplingData& data) {
+  // A window was opened for a launch at a chosen time, however late its samples come.
+  const bool timely = setup_.mode == Mode::kWindows || recorder_.scope().covers(RunClock::now());
   std::vector<Sample> samples;
   for (const CUpti_PCSamplingPCData& pc : std::span(data.pPcData, data.totalNumPcs)) {
-    unpack(pc, function_of(pc), samples);
+    unpack(pc, timely ? function_of(pc) : kNone, samples);
   }
   const double weight = std::ldexp(1, static_cast<int>(period_ - setup_.period));
   Totals totals{.internal = data.nonUsrKernelsTotalSamples, .dropped = data.droppedSamples};

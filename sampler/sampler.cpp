@@ -28,7 +28,7 @@ void CUPTIAPI hash_cubin(const void* cubin, size_t size, uint64_t* hash) {
 }  // namespace
 
 Sampler::Sampler(const std::filesystem::path& folder, const Settings& settings)
-    : settings_(settings), recorder_(folder, settings.run), helper_(recorder_) {}
+    : settings_(settings), recorder_(folder, settings), helper_(recorder_) {}
 
 template <typename Action>
 void Sampler::with(CUcontext context, const Action& action) {
@@ -148,6 +148,9 @@ void Sampler::on_driver_call(CUpti_CallbackId id, const CUpti_CallbackData& call
     } else if (unloads_code(id)) {
       lock.lock();
       with_each([](Collector& collector) { collector.begin_unload(); });
+    } else if (const std::optional<bool> started = as_profiler_switch(id)) {
+      lock.lock();
+      filter_.set_started(*started);
     }
   }
   gate_.enter();
@@ -183,23 +186,32 @@ void Sampler::create_context(CUcontext context) {
   const int64_t free_before = free_gpu_bytes(context);
   try {
     Setup setup = describe_gpu(context);
+    const std::vector<Range>& devices = settings_.scope.devices;
+    if (!devices.empty() && !contains(devices, setup.device)) return;
     for (const auto& [other, slot] : slots_) {
       if (slot.collector->context().setup().device != setup.device) continue;
       throw Error(fmt::format(
           "the program has several contexts on GPU {}, and CUPTI samples only the first",
           setup.device));
     }
-    plan_sampling(setup, settings_.run.period);
+    GpuClaim claim(device_uuid(setup.device));
+    if (claim.rival() != 0) {
+      return recorder_.report({.kind = IncidentKind::kSharedGpu,
+                               .count = static_cast<uint64_t>(claim.rival()),
+                               .detail = std::to_string(setup.device)});
+    }
+    plan_sampling(setup, settings_.run.period, filter_.needs_windows());
     std::unique_ptr<Collector> collector;
     if (setup.mode == Mode::kWindows) {
-      collector = std::make_unique<Windows>(context, setup, recorder_, gate_, settings_.budget);
+      collector =
+          std::make_unique<Windows>(context, setup, recorder_, gate_, filter_, settings_.budget);
       watch_driver_calls();
       helper_.serve_windows();
     } else {
       collector = std::make_unique<Continuous>(context, setup, recorder_, gate_);
     }
     if (collector->context().index() == 0) recorder_.charge(&Ledger::driver_ns, kDriverNs);
-    slots_[context] = {std::move(collector)};
+    slots_.insert_or_assign(context, Slot{std::move(claim), std::move(collector)});
   } catch (const std::exception& error) {
     recorder_.report({.kind = IncidentKind::kCannotSample, .detail = error.what()});
     return;

@@ -9,7 +9,9 @@
 #include <mutex>
 
 #include "sampler/collector.h"
+#include "sampler/gpu_claim.h"
 #include "sampler/helper.h"
+#include "sampler/launch_filter.h"
 #include "sampler/usage.h"
 
 namespace pcsample {
@@ -26,6 +28,7 @@ class Sampler {
 
  private:
   struct Slot {
+    GpuClaim claim;
     std::unique_ptr<Collector> collector;
     bool failed = false;
   };
@@ -63,6 +66,7 @@ class Sampler {
   // Guards what follows it, and every closure of the gate.
   std::timed_mutex mutex_;
   std::map<CUcontext, Slot> slots_;
+  LaunchFilter filter_{settings_.scope};
   HelperCpu helper_cpu_;
   bool watching_ = false;  // every driver call passes the gate
   bool metering_ = false;

@@ -21,8 +21,10 @@ constexpr int64_t kDrainsPerAge = 256;
 }  // namespace
 
 Windows::Windows(CUcontext context, const Setup& setup, Recorder& recorder, Gate& gate,
-                 double budget)
-    : Collector(context, setup, recorder, gate), pacer_(budget, std::random_device()()) {}
+                 LaunchFilter& filter, double budget)
+    : Collector(context, setup, recorder, gate),
+      filter_(filter),
+      pacer_(budget, std::random_device()()) {}
 
 // Grids within a factor of four are one class. A kernel's rare large launches then have windows of
 // their own, and none stands for launches a hundredth its size.
@@ -126,7 +128,9 @@ void Windows::launch(const Launch& launch) {
   Quiet quiet;
   try_closing(quiet, in_order);
   Unit& unit = unit_of(launch);
-  const bool due = unit.selected && pacer_.launch(unit.account, RunClock::now());
+  const int64_t now_ns = RunClock::now();
+  const bool wanted = unit.selected && filter_.admits(launch.handle, now_ns);
+  const bool due = wanted && (pacer_.launch(unit.account, now_ns) || filter_.wants_each());
   if (due && !window_ && await_quiet(quiet, in_order)) {
     open(unit.awaits_host ? kGlancesBeforeWaiting : 0);
   }
@@ -134,7 +138,7 @@ void Windows::launch(const Launch& launch) {
   if (!unit.selected) return;
   if (window_) {
     ++window_->launches[key_of(launch)];
-  } else {
+  } else if (wanted) {
     unit.estimate.skip();
   }
 }

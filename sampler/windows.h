@@ -8,6 +8,7 @@
 
 #include "sampler/collector.h"
 #include "sampler/estimate.h"
+#include "sampler/launch_filter.h"
 #include "sampler/pacer.h"
 
 namespace pcsample {
@@ -17,7 +18,8 @@ namespace pcsample {
 // stays open and later launches count into it.
 class Windows : public Collector {
  public:
-  Windows(CUcontext context, const Setup& setup, Recorder& recorder, Gate& gate, double budget);
+  Windows(CUcontext context, const Setup& setup, Recorder& recorder, Gate& gate,
+          LaunchFilter& filter, double budget);
 
   void begin() override;
   void tick(bool writing) override;
@@ -67,6 +69,7 @@ class Windows : public Collector {
   void learn(const Window& window, bool sound);
   void publish();
 
+  LaunchFilter& filter_;
   Pacer pacer_;
   std::map<Key, Unit> units_;
   std::optional<Window> window_;

@@ -7,6 +7,6 @@ configure_file(schema.cpp.in schema.cpp @ONLY)
 set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS schema.sql)
 
 add_library(pcsample_store STATIC
-  history.cpp packing.cpp profile_reader.cpp profile_writer.cpp sqlite.cpp
+  compaction.cpp history.cpp merger.cpp packing.cpp profile_reader.cpp profile_writer.cpp sqlite.cpp
   ${CMAKE_CURRENT_BINARY_DIR}/schema.cpp)
 target_link_libraries(pcsample_store PUBLIC pcsample_part PRIVATE dep::sqlite dep::zstd Threads::Threads)

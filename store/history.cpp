@@ -31,6 +31,17 @@ void absorb(Slice& slice, const Slice& later) {
 
 }  // namespace
 
+// Early stretches stay shorter, because that is where a warm-up is cut off.
+size_t cheapest_pair(size_t count, const std::function<std::pair<int64_t, int64_t>(size_t)>& span) {
+  const auto root = [](int64_t time_ns) { return std::sqrt(std::max<int64_t>(time_ns, 0)); };
+  std::vector<double> costs;
+  for (size_t i = 0; i + 1 < count; ++i) {
+    const auto [begin_ns, end_ns] = span(i);
+    costs.push_back(root(end_ns) - root(begin_ns));
+  }
+  return std::ranges::min_element(costs) - costs.begin();
+}
+
 void History::add(int64_t begin_ns, int64_t end_ns, std::span<const Sample> samples) {
   if (samples.empty()) return;
   std::map<std::pair<Index, Index>, std::vector<Sample>> groups;
@@ -45,20 +56,12 @@ void History::add(int64_t begin_ns, int64_t end_ns, std::span<const Sample> samp
   if (stretches_.size() > kMostStretches) merge_cheapest_pair();
 }
 
-// Early stretches stay shorter, because that is where a warm-up is cut off.
 void History::merge_cheapest_pair() {
-  const auto cost = [this](size_t first) {
-    const auto begin_ns = static_cast<double>(stretches_[first].front().begin_ns);
-    const auto end_ns = static_cast<double>(stretches_[first + 1].front().end_ns);
-    return std::sqrt(std::max(end_ns, 0.0)) - std::sqrt(std::max(begin_ns, 0.0));
+  const auto span = [this](size_t i) {
+    return std::pair(stretches_[i].front().begin_ns, stretches_[i + 1].front().end_ns);
   };
-  size_t first = 0;
-  for (size_t i = 1; i + 1 < stretches_.size(); ++i) {
-    if (cost(i) < cost(first)) first = i;
-  }
-
-  const int64_t begin_ns = stretches_[first].front().begin_ns;
-  const int64_t end_ns = stretches_[first + 1].front().end_ns;
+  const size_t first = cheapest_pair(stretches_.size(), span);
+  const auto [begin_ns, end_ns] = span(first);
   std::map<std::pair<Index, Index>, Slice> merged;
   for (const Stretch& stretch : std::span(stretches_).subspan(first, 2)) {
     for (const Slice& slice : stretch) {

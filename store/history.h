@@ -2,12 +2,18 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
 #include <span>
+#include <utility>
 #include <vector>
 
 #include "store/profile.h"
 
 namespace pcsample {
+
+// The first of the two neighbours, among `count` stretches, that are best merged. `span` gives the
+// begin and end of a stretch together with its successor.
+size_t cheapest_pair(size_t count, const std::function<std::pair<int64_t, int64_t>(size_t)>& span);
 
 class History {
  public:

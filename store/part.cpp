@@ -69,25 +69,43 @@ std::filesystem::path create_unique(const std::filesystem::path& folder, std::st
   return pattern;
 }
 
+// 0 for a file that is not there.
+uint64_t size_of(const std::filesystem::path& path) {
+  std::error_code absent;
+  const uint64_t size = std::filesystem::file_size(path, absent);
+  return absent ? 0 : size;
+}
+
 void append_to(const std::filesystem::path& path, std::string_view bytes) {
   // Writing past the limit raises a signal, which would kill the program.
   rlimit limit{};
   getrlimit(RLIMIT_FSIZE, &limit);
-  if (std::filesystem::file_size(path) + bytes.size() > limit.rlim_cur) {
+  if (size_of(path) + bytes.size() > limit.rlim_cur) {
     throw system_error("cannot write " + path.string(), EFBIG);
   }
-  write_all(open_file(path, O_WRONLY | O_APPEND).get(), bytes, path);
+  write_all(open_file(path, O_WRONLY | O_APPEND | O_CREAT, 0600).get(), bytes, path);
 }
 
+enum class Durability : uint8_t { kCached, kOnDisk };
+
 // In one step, because another process may read it at any time.
-void replace_file(const std::filesystem::path& path, std::string_view bytes) {
+void replace_file(const std::filesystem::path& path, std::string_view bytes,
+                  Durability durability = Durability::kCached) {
   const std::filesystem::path draft = create_unique(path.parent_path(), ".draft");
   append_to(draft, bytes);
+  if (durability == Durability::kOnDisk && fsync(open_file(draft, O_WRONLY).get()) != 0) {
+    const int code = errno;
+    throw system_error("cannot write " + path.string(), code);
+  }
   std::filesystem::rename(draft, path);
 }
 
 std::filesystem::path cubin_path(const std::filesystem::path& folder, uint64_t hash) {
   return folder / fmt::format("{:016x}.cubin", hash);
+}
+
+std::filesystem::path segment_path(std::filesystem::path part, uint64_t segment) {
+  return part += fmt::format(".{}", segment);
 }
 
 }  // namespace
@@ -103,6 +121,14 @@ Settings read_settings(const std::filesystem::path& folder) {
   return *std::move(settings);
 }
 
+bool has_settings(const std::filesystem::path& folder) {
+  return std::filesystem::exists(folder / kSettingsName);
+}
+
+void remove_settings(const std::filesystem::path& folder) {
+  std::filesystem::remove(folder / kSettingsName);
+}
+
 void write_cubin(const std::filesystem::path& folder, uint64_t hash, std::string_view bytes) {
   const std::filesystem::path path = cubin_path(folder, hash);
   if (!std::filesystem::exists(path)) replace_file(path, bytes);
@@ -115,10 +141,19 @@ std::string read_cubin(const std::filesystem::path& folder, uint64_t hash) {
   return bytes;
 }
 
-PartWriter::PartWriter(const std::filesystem::path& folder)
-    : path_(create_unique(folder, kPartExtension)) {}
+// The file that gives a part its name is empty until it holds the digest.
+PartWriter::PartWriter(const std::filesystem::path& folder, uint64_t segment_bytes)
+    : path_(create_unique(folder, kPartExtension)), segment_bytes_(segment_bytes) {}
 
-void PartWriter::append(const Batch& batch) const { append_to(path_, encode_record(batch)); }
+void PartWriter::append(const Batch& batch) {
+  if (written_ >= segment_bytes_) {
+    ++segment_;
+    written_ = 0;
+  }
+  const std::string record = encode_record(batch);
+  append_to(segment_path(path_, segment_), record);
+  written_ += record.size();
+}
 
 std::vector<std::filesystem::path> list_parts(const std::filesystem::path& folder) {
   std::vector<std::filesystem::path> parts;
@@ -129,8 +164,47 @@ std::vector<std::filesystem::path> list_parts(const std::filesystem::path& folde
   return parts;
 }
 
-std::optional<Batch> PartReader::next() { return read_record<Batch>(path_, offset_); }
+void write_digest(const std::filesystem::path& part, const Digest& digest) {
+  replace_file(part, encode_record(digest), Durability::kOnDisk);
+  for (uint64_t segment = digest.segments;
+       segment > 0 && std::filesystem::remove(segment_path(part, segment - 1));) {
+    --segment;
+  }
+}
 
-uint64_t PartReader::unread_bytes() const { return std::filesystem::file_size(path_) - offset_; }
+PartReader::PartReader(std::filesystem::path path, uint64_t most_segments)
+    : path_(std::move(path)), most_segments_(most_segments) {
+  uint64_t offset = 0;
+  if (std::optional<Digest> digest = read_record<Digest>(path_, offset)) {
+    segment_ = digest->segments;
+    digested_ = std::move(digest->batches);
+    std::ranges::reverse(digested_);
+  }
+}
+
+std::optional<Batch> PartReader::next() {
+  if (!digested_.empty()) {
+    Batch batch = std::move(digested_.back());
+    digested_.pop_back();
+    return batch;
+  }
+  for (; segment_ < most_segments_; ++segment_, offset_ = 0) {
+    // A segment has its final size only once the next one exists.
+    const bool closed = std::filesystem::exists(segment_path(path_, segment_ + 1));
+    const std::filesystem::path path = segment_path(path_, segment_);
+    if (std::optional<Batch> batch = read_record<Batch>(path, offset_)) return batch;
+    if (!closed || offset_ == 0 || offset_ != size_of(path)) break;
+  }
+  return std::nullopt;
+}
+
+uint64_t PartReader::unread_bytes() const {
+  uint64_t bytes = 0;
+  for (uint64_t segment = segment_; const uint64_t size = size_of(segment_path(path_, segment));
+       ++segment) {
+    bytes += size;
+  }
+  return bytes - std::min(bytes, offset_);
+}
 
 }  // namespace pcsample

@@ -18,7 +18,7 @@ template <typename T>
 void fields(T& value, auto&& visit) {
   using Type = std::remove_const_t<T>;
   constexpr auto is = []<typename... Types>() { return (std::is_same_v<Type, Types> || ...); };
-  if constexpr (is.template operator()<FunctionId, SourceFolder>()) {
+  if constexpr (is.template operator()<Digest, FunctionId, Range, Rank, SourceFolder>()) {
     auto& [a, b] = value;
     visit(a, b);
   } else if constexpr (is.template operator()<Context>()) {
@@ -27,18 +27,21 @@ void fields(T& value, auto&& visit) {
   } else if constexpr (is.template operator()<Counts>()) {
     auto& [a, b, c, d] = value;
     visit(a, b, c, d);
-  } else if constexpr (is.template operator()<Process, Sample, Spread>()) {
+  } else if constexpr (is.template operator()<Sample, Spread>()) {
     auto& [a, b, c, d, e] = value;
     visit(a, b, c, d, e);
-  } else if constexpr (is.template operator()<Settings, Totals>()) {
+  } else if constexpr (is.template operator()<Process, Totals>()) {
     auto& [a, b, c, d, e, f] = value;
     visit(a, b, c, d, e, f);
-  } else if constexpr (is.template operator()<Incident>()) {
+  } else if constexpr (is.template operator()<Incident, Settings>()) {
     auto& [a, b, c, d, e, f, g] = value;
     visit(a, b, c, d, e, f, g);
-  } else if constexpr (is.template operator()<Run, Setup>()) {
+  } else if constexpr (is.template operator()<Scope, Setup>()) {
     auto& [a, b, c, d, e, f, g, h] = value;
     visit(a, b, c, d, e, f, g, h);
+  } else if constexpr (is.template operator()<Run>()) {
+    auto& [a, b, c, d, e, f, g, h, i] = value;
+    visit(a, b, c, d, e, f, g, h, i);
   } else if constexpr (is.template operator()<Batch>()) {
     auto& [a, b, c, d, e, f, g, h, i, j] = value;
     visit(a, b, c, d, e, f, g, h, i, j);

@@ -7,6 +7,7 @@
 #include <string>
 #include <vector>
 
+#include "base/rank.h"
 #include "store/code.h"
 
 namespace pcsample {
@@ -24,6 +25,7 @@ struct Run {
   std::vector<std::string> excluded_kernels;
   int64_t wall_ns = 0;
   std::optional<int> exit_status;  // none if pcsample did not live to see it
+  std::string scope;               // the other options that chose what to sample, as typed
 };
 
 // What sampling cost one process.
@@ -54,6 +56,7 @@ struct Process {
   std::string program;
   bool finished = false;  // the sampler saw it exit, and wrote all that it had
   Ledger ledger;
+  std::optional<Rank> rank;
 };
 
 enum class Mode : uint8_t { kContinuous = 0, kWindows = 1 };
@@ -73,7 +76,7 @@ struct Setup {
 // Raw sample counts: received = the samples' `raw` + filtered + internal + dropped.
 struct Totals {
   uint64_t received = 0;
-  uint64_t filtered = 0;  // in kernels that the allowlist left out
+  uint64_t filtered = 0;  // in kernels, or at times, that were not asked for
   uint64_t internal = 0;  // in the driver's own kernels, which have no PCs
   uint64_t dropped = 0;
   uint64_t windows = 0;
@@ -160,6 +163,8 @@ enum class IncidentKind : uint8_t {
   kDamagedPart = 6,        // `count` bytes of the process's data could not be read
   kWaitedInVain = 7,       // a launch was held back for this span while its window was open
   kStaleModule = 8,        // from `begin_ns` on, samples may be charged to unloaded kernels
+  kSharedGpu = 9,          // the process with pid `count` was sampling the GPU `detail` already
+  kLast = kSharedGpu,
 };
 
 // Something that makes the profile less than what was asked for.

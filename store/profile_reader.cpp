@@ -75,11 +75,11 @@ class Reader {
 
   void read_run() {
     Run& run = profile_.run;
-    Statement select(
-        database_,
-        "SELECT command, started_at, tool_version, period, wall_ns, exit_status FROM _run");
+    Statement select(database_, fmt::format(R"(
+        SELECT command, started_at, tool_version, period, wall_ns, exit_status, {} FROM _run)",
+                                            version_ == 1 ? "''" : "scope"));
     require(select.next(run.command, run.started_at, run.tool_version, run.period, run.wall_ns,
-                        run.exit_status),
+                        run.exit_status, run.scope),
             "run details");
     Statement selection(database_, "SELECT entry, excluded FROM _selection ORDER BY id");
     bool excluded = false;
@@ -91,16 +91,19 @@ class Reader {
   }
 
   void read_processes() {
-    Statement select(database_, R"(
+    Statement select(database_, fmt::format(R"(
         SELECT pid, host, program, finished, startup_ns, modules_ns, windows_ns, shutdown_ns,
-          driver_ns, launches_ns, launches, helper_cpu_ns, host_bytes, gpu_bytes, cubin_bytes
-        FROM _process ORDER BY id)");
+          driver_ns, launches_ns, launches, helper_cpu_ns, host_bytes, gpu_bytes, cubin_bytes, {}
+        FROM _process ORDER BY id)",
+                                            version_ == 1 ? "0, 0" : "rank, job_size"));
     Process row;
     Ledger& ledger = row.ledger;
+    Rank rank;
     while (select.next(row.pid, row.host, row.program, row.finished, ledger.startup_ns,
                        ledger.modules_ns, ledger.windows_ns, ledger.shutdown_ns, ledger.driver_ns,
                        ledger.launches_ns, ledger.launches, ledger.helper_cpu_ns, ledger.host_bytes,
-                       ledger.gpu_bytes, ledger.cubin_bytes)) {
+                       ledger.gpu_bytes, ledger.cubin_bytes, rank.number, rank.job_size)) {
+      row.rank = rank.number < rank.job_size ? std::optional(rank) : std::nullopt;
       profile_.processes.push_back(row);
     }
   }
@@ -130,8 +133,7 @@ class Reader {
         FROM _incident ORDER BY process, rowid)");
     for (Incident row; select.next(row.kind, row.process, row.context, row.begin_ns, row.end_ns,
                                    row.count, row.detail);) {
-      require(row.kind <= IncidentKind::kStaleModule &&
-                  refers(row.process, profile_.processes.size()) &&
+      require(row.kind <= IncidentKind::kLast && refers(row.process, profile_.processes.size()) &&
                   refers(row.context, profile_.contexts.size()),
               "incidents");
       profile_.incidents.push_back(row);
@@ -193,7 +195,7 @@ class Reader {
     profile_.samples.reserve(count);
     Statement samples(database_, R"(
         SELECT context, function, offset, stall, raw, raw_not_issued, weighted, weighted_not_issued
-        FROM _sample ORDER BY function, offset, stall, context)");
+        FROM _sample)");
     uint64_t accounted = 0;
     Sample row;
     Counts& counts = row.counts;

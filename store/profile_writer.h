@@ -1,9 +1,10 @@
-// Builds a profile's SQLite file from the batches of its processes, as they come.
+// Builds a profile's SQLite file from the batches of its processes as they come, or from others.
 #pragma once
 
 #include <filesystem>
 #include <map>
 #include <set>
+#include <span>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -23,6 +24,8 @@ class ProfileWriter {
   // The process that a part's batches are to be folded into.
   Index add_process();
   void fold(Index process, const Batch& batch);
+  // Adds all but the run and the code. Returns the index here of each of its functions.
+  std::vector<Index> add_profile(const Profile& profile);
   // For what the launcher knows. It follows the last batch of the process that it concerns.
   void add_incident(const Incident& incident);
 
@@ -38,17 +41,27 @@ class ProfileWriter {
   void finish(const Run& run, const Code& code);
 
  private:
-  struct Folded {
-    History history;
-    // The profile's index for each of the process's own.
+  // The profile's index for each of a part's or another profile's own.
+  struct Indexes {
     std::vector<Index> contexts;
     std::vector<Index> functions;
     std::vector<Index> stalls;
+
+    Sample of(const Sample& sample) const;
+  };
+  struct Folded {
+    History history;
+    Indexes indexes;
   };
 
-  void fold_state(Index process, const Batch& batch);
-  void fold_names(Folded& folded, const Batch& batch);
-  void fold_samples(Folded& folded, const Batch& batch);
+  void put_process(Index id, const Process& process);
+  void put_context(Index id, Index process, const Context& context);
+  void add_names(Indexes& indexes, std::span<const FunctionId> functions,
+                 std::span<const std::string> stalls, std::span<const std::string> skipped_kernels);
+  void add_samples(std::span<const Sample> samples, const auto& translate);
+  void add_spreads(std::span<const Spread> spreads, const Indexes& indexes);
+  void add_slices(std::span<const Slice> slices);
+  void add_cubin(const StoredCubin& cubin);
 
   sql::Database database_;
   std::vector<Folded> processes_;

@@ -3,7 +3,8 @@
 
 CREATE TABLE _run (
   id INTEGER PRIMARY KEY, command TEXT NOT NULL, started_at TEXT NOT NULL,
-  tool_version TEXT NOT NULL, period INTEGER, wall_ns INTEGER NOT NULL, exit_status INTEGER);
+  tool_version TEXT NOT NULL, period INTEGER, wall_ns INTEGER NOT NULL, exit_status INTEGER,
+  scope TEXT NOT NULL);
 
 CREATE TABLE _selection (id INTEGER PRIMARY KEY, entry TEXT NOT NULL, excluded INTEGER NOT NULL);
 
@@ -12,7 +13,8 @@ CREATE TABLE _process (
   finished INTEGER NOT NULL, startup_ns INTEGER NOT NULL, modules_ns INTEGER NOT NULL,
   windows_ns INTEGER NOT NULL, shutdown_ns INTEGER NOT NULL, driver_ns INTEGER NOT NULL,
   launches_ns INTEGER NOT NULL, launches INTEGER NOT NULL, helper_cpu_ns INTEGER NOT NULL,
-  host_bytes INTEGER NOT NULL, gpu_bytes INTEGER NOT NULL, cubin_bytes INTEGER NOT NULL);
+  host_bytes INTEGER NOT NULL, gpu_bytes INTEGER NOT NULL, cubin_bytes INTEGER NOT NULL,
+  rank INTEGER, job_size INTEGER);
 
 CREATE TABLE _context (
   id INTEGER PRIMARY KEY, process INTEGER NOT NULL, device INTEGER NOT NULL,
@@ -51,7 +53,7 @@ CREATE TABLE _sample (
   context INTEGER NOT NULL, function INTEGER NOT NULL, offset INTEGER NOT NULL,
   stall INTEGER NOT NULL, raw INTEGER NOT NULL, raw_not_issued INTEGER NOT NULL,
   weighted REAL NOT NULL, weighted_not_issued REAL NOT NULL,
-  PRIMARY KEY (function, offset, stall, context)) WITHOUT ROWID;
+  PRIMARY KEY (context, function, offset, stall)) WITHOUT ROWID;
 
 CREATE TABLE _slice (
   context INTEGER NOT NULL, function INTEGER NOT NULL, begin_ns INTEGER NOT NULL,
@@ -64,12 +66,12 @@ CREATE TABLE _spread (
 CREATE TABLE _skipped_kernel (mangled_name TEXT PRIMARY KEY);
 
 CREATE VIEW run AS
-SELECT command, started_at, tool_version, wall_ns, exit_status FROM _run;
+SELECT command, started_at, tool_version, wall_ns, exit_status, scope FROM _run;
 
 CREATE VIEW processes AS
 SELECT id AS process_id, pid, host, program, finished,
   startup_ns, modules_ns, windows_ns, shutdown_ns, driver_ns, launches_ns, launches,
-  helper_cpu_ns, host_bytes, gpu_bytes, cubin_bytes
+  helper_cpu_ns, host_bytes, gpu_bytes, cubin_bytes, rank, job_size
 FROM _process;
 
 CREATE VIEW contexts AS
@@ -84,7 +86,7 @@ SELECT
     WHEN 0 THEN 'cannot_sample' WHEN 1 THEN 'sampling_ended' WHEN 2 THEN 'overflow'
     WHEN 3 THEN 'period_coarsened' WHEN 4 THEN 'window_unfinished'
     WHEN 5 THEN 'unsampled_launches' WHEN 6 THEN 'damaged_part' WHEN 7 THEN 'waited_in_vain'
-    WHEN 8 THEN 'stale_module'
+    WHEN 8 THEN 'stale_module' WHEN 9 THEN 'shared_gpu'
   END AS kind,
   process AS process_id, context AS context_id, begin_ns, end_ns, count, detail
 FROM _incident;

@@ -131,10 +131,8 @@ std::string run_nvdisasm(std::string_view image, std::span<const uint32_t> symbo
   if (symbols.size() <= kMaxListedSymbols) {
     command.insert(command.end(), {"-fun", fmt::format("{}", fmt::join(symbols, ","))});
   }
-  const TempDir folder;
-  command.push_back(folder.path() / "code.cubin");
-  write_file(command.back(), trimmed_to(image, symbols));
-  return run_tool(command, limits_for(image));
+  command.emplace_back("/proc/self/fd/0");
+  return run_tool(command, limits_for(image), trimmed_to(image, symbols));
 }
 
 }  // namespace pcsample

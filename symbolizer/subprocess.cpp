@@ -3,6 +3,7 @@
 #include <fcntl.h>
 #include <fmt/format.h>
 #include <poll.h>
+#include <sys/mman.h>
 #include <sys/prctl.h>
 #include <sys/resource.h>
 #include <sys/wait.h>
@@ -85,11 +86,15 @@ std::string describe_failure(int status, std::string_view complaints) {
          (complaint.empty() ? "" : ": " + complaint);
 }
 
-pid_t spawn_tool(const std::vector<std::string>& command, int out, int err) {
+pid_t spawn_tool(const std::vector<std::string>& command, std::string_view input, int out,
+                 int err) {
+  const UniqueFd in(memfd_create("input", MFD_CLOEXEC));
+  write_all(in.get(), input, "the input of " + command[0]);
+  lseek(in.get(), 0, SEEK_SET);
   Spawn spawn;
+  posix_spawn_file_actions_adddup2(spawn.files(), in.get(), STDIN_FILENO);
   posix_spawn_file_actions_adddup2(spawn.files(), out, STDOUT_FILENO);
   posix_spawn_file_actions_adddup2(spawn.files(), err, STDERR_FILENO);
-  posix_spawn_file_actions_addopen(spawn.files(), STDIN_FILENO, "/dev/null", O_RDONLY, 0);
   sigset_t none;
   sigemptyset(&none);
   posix_spawnattr_setsigmask(spawn.attributes(), &none);
@@ -158,9 +163,10 @@ std::string collect(const std::string& name, const ToolLimits& limits,
 
 }  // namespace
 
-std::string run_tool(const std::vector<std::string>& command, const ToolLimits& limits) {
+std::string run_tool(const std::vector<std::string>& command, const ToolLimits& limits,
+                     std::string_view input) {
   return collect(command[0], limits,
-                 [&](int out, int err) { return spawn_tool(command, out, err); });
+                 [&](int out, int err) { return spawn_tool(command, input, out, err); });
 }
 
 std::string run_forked(const std::string& name, const std::function<std::string()>& work,

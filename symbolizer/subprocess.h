@@ -5,6 +5,7 @@
 #include <chrono>
 #include <functional>
 #include <string>
+#include <string_view>
 #include <vector>
 
 namespace pcsample {
@@ -16,8 +17,10 @@ struct ToolLimits {
 
 // Returns the standard output of `command`, whose first word is a path. The tool has a process
 // group of its own, so the terminal's Ctrl-C does not reach it. Throws Error, after killing that
-// group, if it passes a limit; also if it cannot start or fails.
-std::string run_tool(const std::vector<std::string>& command, const ToolLimits& limits);
+// group, if it passes a limit; also if it cannot start or fails. Its standard input is a file in
+// memory, which no kill can leave behind.
+std::string run_tool(const std::vector<std::string>& command, const ToolLimits& limits,
+                     std::string_view input = {});
 
 // Returns what `work` returns in a forked copy of this process, so that a crash or an endless loop
 // in it is only an Error about `name`. So is its taking more than `memory_bytes`, or throwing. It

@@ -44,7 +44,7 @@ bool lacks_source(const Diff& diff) {
   return std::ranges::any_of(diff.lines, [&](const LineChange& line) {
     return std::ranges::any_of(kSides, [&](Side side) {
       const Index file = line.places[side].value_or(Place{}).file;
-      return file != kNone && diff.profile(side).code.files[file].state != SourceState::kStored;
+      return file != kNone && !has_text(diff.profile(side).code.files[file].state);
     });
   });
 }

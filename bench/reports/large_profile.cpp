@@ -1,5 +1,6 @@
-// large_profile CUBIN OUT [SEED]: makes up a profile of 1,000 kernels and at least 1,000,000
-// instructions, to time reports on. The code is copies of the cubin's. The samples are random, and
+// large_profile CUBIN OUT [RANK [KERNELS [SECONDS]]]: makes up a profile of 1,000 kernels, or
+// KERNELS, with at least 1,000 instructions each on average, to time reports and merges on. The
+// code is copies of the cubin's. The samples are random, seeded by the rank, and within 8 seconds
 // fall on every instruction, which is more than a real run gives.
 
 #include <algorithm>
@@ -15,29 +16,28 @@
 namespace pcsample {
 namespace {
 
-constexpr size_t kKernels = 1000;
-constexpr size_t kInstructions = 1'000'000;
+constexpr size_t kInstructionsEach = 1000;
+constexpr uint32_t kJobSize = 1000;
 constexpr int64_t kStretches = 8;
 constexpr int64_t kStretchNs = 1'000'000'000;
 const std::vector<std::string> kStalls = {"selected",         "wait",    "long_scoreboard",
                                           "short_scoreboard", "barrier", "math_pipe_throttle"};
 
 // Each copy of the cubin gets its own hash. Short kernels are passed over while the total lags.
-Code copy_code(const std::string& image, ProfileWriter& writer) {
+Code copy_code(const std::string& image, size_t kernels, ProfileWriter& writer) {
   Code code;
   symbolize(std::vector<CubinRequest>{{image}}, Sources::kRead, code);
   const std::vector<Function> originals = std::exchange(code.functions, {});
   const auto size = [](const Function& function) { return function.instructions.size(); };
-  if (originals.empty() || size(std::ranges::max(originals, {}, size)) < kInstructions / kKernels) {
+  if (originals.empty() || size(std::ranges::max(originals, {}, size)) < kInstructionsEach) {
     throw std::runtime_error("the cubin needs a kernel of 1,000 instructions");
   }
   size_t instructions = 0;
-  for (uint64_t hash = 1; code.functions.size() < kKernels; ++hash) {
+  for (uint64_t hash = 1; code.functions.size() < kernels; ++hash) {
     writer.add_cubin(hash, image);
     for (const Function& function : originals) {
       const size_t count = code.functions.size() + 1;
-      if (count > kKernels || instructions + size(function) < count * kInstructions / kKernels)
-        continue;
+      if (count > kernels || instructions + size(function) < count * kInstructionsEach) continue;
       instructions += size(function);
       code.functions.push_back(function);
       code.functions.back().cubin_hash = hash;
@@ -67,21 +67,26 @@ void add_samples(const Code& code, int64_t stretch, std::mt19937& random, Batch&
   }
 }
 
-void write_profile(const std::string& image, const std::filesystem::path& path, uint32_t seed) {
+void write_profile(const std::string& image, const std::filesystem::path& path, uint32_t rank,
+                   size_t kernels, int64_t seconds) {
   std::filesystem::remove(path);
   ProfileWriter writer(path);
-  const Code code = copy_code(image, writer);
+  const Code code = copy_code(image, kernels, writer);
   const Index process = writer.add_process();
-  Batch batch{.process = {.pid = 1, .host = "made-up", .program = "large", .finished = true},
+  Batch batch{.process = {.pid = rank + 1,
+                          .host = "made-up",
+                          .program = "large",
+                          .finished = true,
+                          .rank = Rank{rank, kJobSize}},
               .contexts = {{0, {0, "Made-up GPU", 90, 132, 1'980'000, Mode::kContinuous, 17}}},
               .stalls = kStalls};
   for (const Function& function : code.functions) {
     batch.functions.push_back({function.cubin_hash, function.mangled_name});
   }
-  std::mt19937 random(seed);
-  for (int64_t stretch = 0; stretch < kStretches; ++stretch) {
+  std::mt19937 random(rank);
+  for (int64_t stretch = 0; stretch < seconds; ++stretch) {
     batch.written_ns = batch.begun_ns + kStretchNs;
-    add_samples(code, stretch, random, batch);
+    add_samples(code, stretch % kStretches, random, batch);
     writer.fold(process, batch);
     batch = {.process = batch.process, .contexts = batch.contexts, .begun_ns = batch.written_ns};
   }
@@ -92,9 +97,13 @@ void write_profile(const std::string& image, const std::filesystem::path& path, 
 }  // namespace pcsample
 
 int main(int argc, char** argv) try {
-  if (argc < 3) throw std::runtime_error("usage: large_profile CUBIN OUT [SEED]");
-  pcsample::write_profile(pcsample::read_file(argv[1]), argv[2],
-                          argc > 3 ? std::stoul(argv[3]) : 1);
+  if (argc < 3)
+    throw std::runtime_error("usage: large_profile CUBIN OUT [RANK [KERNELS [SECONDS]]]");
+  const auto number = [&](int position, int usual) {
+    return argc > position ? std::stoi(argv[position]) : usual;
+  };
+  pcsample::write_profile(pcsample::read_file(argv[1]), argv[2], number(3, 0), number(4, 1000),
+                          number(5, 8));
 } catch (const std::exception& error) {
   std::cerr << error.what() << '\n';
   return 1;

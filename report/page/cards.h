@@ -17,6 +17,9 @@ Html kernels_card(const Analysis& analysis);
 // Empty if the profile has no time slices.
 Html timeline_card(const Analysis& analysis);
 
+// Empty unless several ranks or processes were sampled.
+Html workers_card(const Analysis& analysis);
+
 Html ledger_cards(const Overhead& overhead);
 Html samples_card(const Analysis& analysis);
 

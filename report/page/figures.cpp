@@ -7,7 +7,7 @@
 namespace pcsample {
 
 std::vector<Fact> kernel_facts(const KernelRow& row) {
-  return {{"SM time", describe_sm_time(row), "Summed over SMs, at the GPU's rated clock"},
+  return {{"SM time", describe_sm_time(row.sm_ns), "Summed over SMs, at the GPU's rated clock"},
           {"Issuing", format_share(row.issue_utilization),
            "Issue utilization: the share of its schedulers' cycles that issued an instruction"},
           {"Warp instr.", format_amount(row.warp_instructions),

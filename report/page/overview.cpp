@@ -46,9 +46,9 @@ Html overview(const Analysis& analysis, const Explainer& explainer, Sources& sou
   const Html icicle =
       card("wide", "Where the time goes", "Kernels, their lines, and the code inlined at each",
            {"<div id=icicle></div>"});
-  return markup("{}{}<div class=cards>{}{}{}{}{}{}{}</div>", facts(analysis), notes,
+  return markup("{}{}<div class=cards>{}{}{}{}{}{}{}{}</div>", facts(analysis), notes,
                 advice_card(analysis, explainer, sources), lines_card(analysis, explainer, sources),
-                kernels_card(analysis), icicle, timeline_card(analysis),
+                kernels_card(analysis), workers_card(analysis), icicle, timeline_card(analysis),
                 ledger_cards(analysis.health.overhead), samples_card(analysis));
 }
 

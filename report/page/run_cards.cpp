@@ -1,4 +1,4 @@
-// The cards about the run itself: its timeline, its overhead and its samples.
+// The cards about the run itself: its timeline, its ranks, its overhead and its samples.
 #include <algorithm>
 #include <cmath>
 
@@ -12,6 +12,8 @@ namespace pcsample {
 namespace {
 
 constexpr size_t kLanes = 8;
+constexpr size_t kBalancedKernels = 8;
+constexpr size_t kLongestName = 48;
 constexpr double kMostTicks = 10;
 
 double seconds(int64_t time_ns) { return static_cast<double>(time_ns) / 1e9; }
@@ -84,6 +86,44 @@ Html timeline_card(const Analysis& analysis) {
               markup("<div class=timeline>{}<div class=ticks>{}</div></div>", lanes, ticks(axis)));
 }
 
+Html workers_card(const Analysis& analysis) {
+  if (analysis.workers.size() < 2) return {};
+  const Profile& profile = analysis.profile;
+  const Balance whole = balance_of(analysis.workers);
+  const auto row = [&](const Html& label, const Balance& balance) {
+    const auto percent = [&](double ns) {
+      return whole.most_ns > 0 ? 100 * ns / whole.most_ns : 0;
+    };
+    return markup(
+        "<tr><th>{}</th><td class=gauge><span class=bar style='width:{:.1f}%'></span>"
+        "<i class=whisker style='left:{:.1f}%;width:{:.1f}%'></i></td>"
+        "<td>{}</td><td>{}</td><td>{}</td><td>{} in {}</td></tr>\n",
+        label, percent(balance.mean_ns), percent(balance.least_ns),
+        percent(balance.most_ns - balance.least_ns), describe_sm_time(balance.least_ns),
+        describe_sm_time(balance.mean_ns), describe_sm_time(balance.most_ns),
+        describe_ratio(balance.most_over_mean()), worker_name(profile.processes[balance.busiest]));
+  };
+  // The most uneven kernels, and then the hottest.
+  Rows<KernelRow> kernels = uneven_kernels(analysis, kBalancedKernels);
+  for (const KernelRow& kernel : analysis.kernels) {
+    if (kernels.size() == kBalancedKernels) break;
+    const auto same = [&](const KernelRow& other) { return &other == &kernel; };
+    if (std::ranges::none_of(kernels, same)) kernels.emplace_back(kernel);
+  }
+  Html rows = row({"all kernels"}, whole);
+  for (const KernelRow& kernel : kernels) {
+    rows += row(markup("<a href='#kernel={}'>{}</a>", kernel.kernel,
+                       printable(profile.code.functions[kernel.kernel].short_name, kLongestName)),
+                kernel.balance);
+  }
+  return card(
+      "wide", workers_label(analysis),
+      fmt::format("SM time in each of {}", analysis.workers.size()),
+      markup("<table class='figures balance'><tr><td colspan=2></td><td>least</td><td>mean</td>"
+             "<td>most</td><td>most, of the mean</td></tr>{}</table>",
+             rows));
+}
+
 Html ledger_cards(const Overhead& overhead) {
   Html delays;
   Html others;
@@ -119,8 +159,7 @@ Html samples_card(const Analysis& analysis) {
       "narrow", "Where the samples went", "",
       markup("<table class=figures>{}{}{}{}{}</table>"
              "<p class=aside>Recorded at {} by pcsample {}.</p>",
-             part("in the profile", analysis.health.shown),
-             part("in kernels not selected", totals.filtered),
+             part("in the profile", analysis.health.shown), part("not selected", totals.filtered),
              part("in the driver's own kernels", totals.internal), part("dropped", totals.dropped),
              sum("received", format_count(received)), run.started_at, run.tool_version));
 }

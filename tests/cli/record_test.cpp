@@ -77,7 +77,14 @@ TEST_F(Record, RefusesBadInputInOneLineBeforeTheProgramStarts) {
       {{"--no-source", "--source-root", "."}, "excludes"},
       {{"-o", "%z"}, "%z"},
       {{"-o", "%q{PCSAMPLE_UNSET}"}, "PCSAMPLE_UNSET, which is not set"},
-      {{"merge"}, "no verb merge"}};
+      {{"--ranks", "3-1"}, "--ranks takes numbers such as"},
+      {{"--devices", "0,"}, "not '0,'"},
+      {{"--devices", "-1"}, "--devices"},
+      {{"--delay", "10s"}, "--delay takes seconds"},
+      {{"--duration", "0"}, "above 0"},
+      {{"-c", "0"}, "--launch-count takes a count above 0"},
+      {{"--launch-skip=-1"}, "not '-1'"},
+      {{"--profile-from-start", "no"}, "on or off"}};
   for (const auto& [options, message] : cases) {
     SCOPED_TRACE(options.front());
     outcome = box.pcsample(options + Command{"touch", "ran"});

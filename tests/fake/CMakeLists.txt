@@ -1,6 +1,6 @@
 # A simulated GPU behind libraries that have the real ones' names, so that the real sampler finds
 # them already loaded, and a program to drive it.
-add_library(fake_cuda SHARED driver.cpp gpu.cpp)
+add_library(fake_cuda SHARED driver.cpp gpu.cpp trial_api.cpp)
 target_link_libraries(fake_cuda PUBLIC pcsample_cupti_headers Threads::Threads ${CMAKE_DL_LIBS})
 set_target_properties(fake_cuda PROPERTIES OUTPUT_NAME cuda SOVERSION 1)
 

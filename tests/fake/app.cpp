@@ -107,9 +107,9 @@ class App {
   }
 
   static void with_gpu(const std::function<void(Gpu&)>& change) {
-    const std::scoped_lock lock(machine().gpu.mutex);
-    machine().gpu.advance();
-    change(machine().gpu);
+    const std::scoped_lock lock(Gpu::mutex);
+    current_gpu().advance();
+    change(current_gpu());
   }
 
   static void print_counters() {
@@ -161,7 +161,16 @@ class App {
          destroy_context(context_);
          context_ = create_context();
        }},
-      {"second_context", create_context},
+      {"second_context", [] { create_context(); }},
+      {"second_gpu", [] { create_context(1); }},
+      {"profiler", [this] { switch_profiler(next<bool>()); }},
+      {"touch", [this] { pcsample::write_file(next<std::string>(), ""); }},
+      {"await",
+       [this] {
+         for (const auto path = next<std::string>(); !std::filesystem::exists(path);) {
+           std::this_thread::sleep_for(std::chrono::milliseconds(2));
+         }
+       }},
       {"overflow", [] { with_gpu([](Gpu& gpu) { gpu.overflowed = true; }); }},
       {"drop", [this] { with_gpu([this](Gpu& gpu) { gpu.dropped = next<double>(); }); }},
       {"fatal",
@@ -179,6 +188,10 @@ class App {
          for (int other = 3; other < 64; ++other) dup2(fd, other);
        }},
       {"fork", [] { fork() == 0 ? std::exit(0) : static_cast<void>(wait(nullptr)); }},
+      {"daemon",
+       [] {
+         if (fork() == 0) _exit(static_cast<int>(sleep(3)));
+       }},
       {"exit", [this] { std::exit(next<int>()); }},
       {"_exit", [this] { _exit(next<int>()); }},
       {"pause", pause},

@@ -39,13 +39,19 @@ struct Pc {
 
 // The GPU's mutex guards it.
 struct Session {
+  fake::Gpu& gpu;
   CUcontext context = nullptr;
   CUpti_PCSamplingData* configured = nullptr;
   std::deque<Pc> decoded;
   uint64_t total = 0;
   uint64_t internal = 0;
 };
-Session& session = *new Session;
+
+Session& session_of(CUcontext context) {
+  static auto& sessions =
+      *new std::array<Session, fake::kDevices>{{{machine().gpus[0]}, {machine().gpus[1]}}};
+  return sessions.at(fake::device_of(context));
+}
 
 std::optional<CUptiResult> failure_of(const std::string& function) {
   static std::atomic<int> calls = 0;
@@ -58,8 +64,8 @@ std::optional<CUptiResult> failure_of(const std::string& function) {
   return static_cast<CUptiResult>(error);
 }
 
-void decode(bool flush) {
-  for (const auto& [kernel, amount] : machine().gpu.take(flush)) {
+void decode(Session& session, bool flush) {
+  for (const auto& [kernel, amount] : session.gpu.take(flush)) {
     const auto count = static_cast<uint32_t>(amount);
     const uint32_t stalled = count - count / 4;
     session.total += count;
@@ -73,11 +79,11 @@ void decode(bool flush) {
 }
 
 // The totals come with the first records.
-void copy_out(CUpti_PCSamplingData& data, size_t most) {
+void copy_out(const Session& session, CUpti_PCSamplingData& data, size_t most) {
   data.totalNumPcs = std::min({most, data.collectNumPcs, session.decoded.size()});
   data.remainingNumPcs = session.decoded.size() - data.totalNumPcs;
   data.nonUsrKernelsTotalSamples = session.internal;
-  data.droppedSamples = static_cast<uint64_t>(machine().gpu.dropped);
+  data.droppedSamples = static_cast<uint64_t>(session.gpu.dropped);
   data.totalSamples = session.total + data.droppedSamples;
   for (size_t i = 0; i < data.totalNumPcs; ++i) {
     const Pc& pc = session.decoded[i];
@@ -92,9 +98,9 @@ void copy_out(CUpti_PCSamplingData& data, size_t most) {
 }
 
 // What Start, Stop and Disable have in common: they take a while, and wait for the GPU.
-std::unique_lock<std::mutex> take_edge(std::chrono::microseconds duration) {
-  std::unique_lock lock(machine().gpu.mutex);
-  const double until_us = machine().gpu.busy_until();
+std::unique_lock<std::mutex> take_edge(const Session& session, std::chrono::microseconds duration) {
+  std::unique_lock lock(fake::Gpu::mutex);
+  const double until_us = session.gpu.busy_until();
   if (until_us >= fake::kForever) fake::deadlock("an edge met a kernel that never ends");
   lock.unlock();
   const double end_us =
@@ -106,7 +112,7 @@ std::unique_lock<std::mutex> take_edge(std::chrono::microseconds duration) {
     std::this_thread::sleep_for(std::chrono::microseconds(20));
   } while (fake::Gpu::now_us() < end_us);
   lock.lock();
-  machine().gpu.advance();
+  session.gpu.advance();
   return lock;
 }
 
@@ -123,8 +129,8 @@ CUptiResult cuptiGetResultString(CUptiResult, const char** name) {
   return CUPTI_SUCCESS;
 }
 
-CUptiResult cuptiGetDeviceId(CUcontext, uint32_t* device) {
-  *device = 0;
+CUptiResult cuptiGetDeviceId(CUcontext context, uint32_t* device) {
+  *device = fake::device_of(context);
   return failure_of(__func__).value_or(CUPTI_SUCCESS);
 }
 
@@ -154,19 +160,23 @@ CUptiResult cuptiRegisterComputeCrcCallback(CUpti_ComputeCrcCallbackFunc hash) {
 }
 
 CUptiResult cuptiPCSamplingEnable(CUpti_PCSamplingEnableParams* params) {
+  Session& session = session_of(params->ctx);
   if (const auto failure = failure_of(__func__)) return *failure;
-  const std::scoped_lock lock(machine().gpu.mutex);
+  const std::scoped_lock lock(fake::Gpu::mutex);
   if (session.context != nullptr) return CUPTI_ERROR_INVALID_OPERATION;
   session.context = params->ctx;
   return CUPTI_SUCCESS;
 }
 
-CUptiResult cuptiPCSamplingDisable(CUpti_PCSamplingDisableParams*) {
+CUptiResult cuptiPCSamplingDisable(CUpti_PCSamplingDisableParams* params) {
+  Session& session = session_of(params->ctx);
   if (const auto failure = failure_of(__func__)) return *failure;
-  const auto lock = take_edge(std::chrono::milliseconds(5));
-  machine().gpu.take(true);
-  machine().gpu.sampling = machine().gpu.overflowed = false;
-  session = {};
+  const auto lock = take_edge(session, std::chrono::milliseconds(5));
+  session.gpu.take(true);
+  session.gpu.sampling = session.gpu.overflowed = false;
+  session.context = nullptr;
+  session.decoded.clear();
+  session.total = session.internal = 0;
   return CUPTI_SUCCESS;
 }
 
@@ -188,13 +198,14 @@ CUptiResult cuptiPCSamplingGetStallReasons(CUpti_PCSamplingGetStallReasonsParams
 // A failure shows only in the attributes' own status.
 CUptiResult cuptiPCSamplingSetConfigurationAttribute(
     CUpti_PCSamplingConfigurationInfoParams* params) {
+  Session& session = session_of(params->ctx);
   const CUptiResult status = failure_of(__func__).value_or(CUPTI_SUCCESS);
-  const std::scoped_lock lock(machine().gpu.mutex);
+  const std::scoped_lock lock(fake::Gpu::mutex);
   for (auto& attribute : std::span(params->pPCSamplingConfigurationInfo, params->numAttributes)) {
     attribute.attributeStatus = status;
     const auto& data = attribute.attributeData;
     if (attribute.attributeType == CUPTI_PC_SAMPLING_CONFIGURATION_ATTR_TYPE_SAMPLING_PERIOD) {
-      machine().gpu.period = data.samplingPeriodData.samplingPeriod;
+      session.gpu.period = data.samplingPeriodData.samplingPeriod;
     }
     if (attribute.attributeType == CUPTI_PC_SAMPLING_CONFIGURATION_ATTR_TYPE_SAMPLING_DATA_BUFFER) {
       session.configured =
@@ -206,47 +217,51 @@ CUptiResult cuptiPCSamplingSetConfigurationAttribute(
 
 CUptiResult cuptiPCSamplingGetConfigurationAttribute(
     CUpti_PCSamplingConfigurationInfoParams* params) {
-  const std::scoped_lock lock(machine().gpu.mutex);
-  params->pPCSamplingConfigurationInfo->attributeData.samplingPeriodData = {machine().gpu.period};
+  Session& session = session_of(params->ctx);
+  const std::scoped_lock lock(fake::Gpu::mutex);
+  params->pPCSamplingConfigurationInfo->attributeData.samplingPeriodData = {session.gpu.period};
   return failure_of(__func__).value_or(CUPTI_SUCCESS);
 }
 
-CUptiResult cuptiPCSamplingStart(CUpti_PCSamplingStartParams*) {
+CUptiResult cuptiPCSamplingStart(CUpti_PCSamplingStartParams* params) {
+  Session& session = session_of(params->ctx);
   ++machine().counters.sampling_calls;
   if (const auto failure = failure_of(__func__)) return *failure;
-  const auto lock = take_edge(std::chrono::microseconds(200));
-  machine().gpu.sampling = true;
-  machine().gpu.backlog = 0;
+  const auto lock = take_edge(session, std::chrono::microseconds(200));
+  session.gpu.sampling = true;
+  session.gpu.backlog = 0;
   return CUPTI_SUCCESS;
 }
 
 // It copies the data to the configured buffer, and GetData then gives the same again.
-CUptiResult cuptiPCSamplingStop(CUpti_PCSamplingStopParams*) {
+CUptiResult cuptiPCSamplingStop(CUpti_PCSamplingStopParams* params) {
+  Session& session = session_of(params->ctx);
   ++machine().counters.sampling_calls;
   if (const auto failure = failure_of(__func__)) return *failure;
-  const auto lock = take_edge(std::chrono::milliseconds(2));
-  decode(true);
-  copy_out(*session.configured, SIZE_MAX);
-  machine().gpu.sampling = false;
+  const auto lock = take_edge(session, std::chrono::milliseconds(2));
+  decode(session, true);
+  copy_out(session, *session.configured, SIZE_MAX);
+  session.gpu.sampling = false;
   return CUPTI_SUCCESS;
 }
 
 CUptiResult cuptiPCSamplingGetData(CUpti_PCSamplingGetDataParams* params) {
+  Session& session = session_of(params->ctx);
   ++machine().counters.sampling_calls;
   if (const auto failure = failure_of(__func__)) return *failure;
-  const std::scoped_lock lock(machine().gpu.mutex);
+  const std::scoped_lock lock(fake::Gpu::mutex);
   if (session.context != params->ctx) return CUPTI_ERROR_INVALID_OPERATION;
   auto& data = *static_cast<CUpti_PCSamplingData*>(params->pcSamplingData);
-  if (session.decoded.empty()) decode(false);
-  if (machine().gpu.overflowed) {
+  if (session.decoded.empty()) decode(session, false);
+  if (session.gpu.overflowed) {
     data.hardwareBufferFull = 1;
     return CUPTI_ERROR_OUT_OF_MEMORY;
   }
-  copy_out(data, kPcsPerCall);
+  copy_out(session, data, kPcsPerCall);
   session.decoded.erase(session.decoded.begin(),
                         session.decoded.begin() + static_cast<ptrdiff_t>(data.totalNumPcs));
   session.total = session.internal = 0;
-  machine().gpu.dropped = 0;
+  session.gpu.dropped = 0;
   return CUPTI_SUCCESS;
 }
 // NOLINTEND(readability-inconsistent-declaration-parameter-name)

@@ -1,6 +1,7 @@
 // The simulated driver: what the program calls, and the part of libcuda that the sampler does.
 
 #include <dlfcn.h>
+#include <unistd.h>
 
 #include <chrono>
 #include <cstdio>
@@ -69,11 +70,11 @@ void fire_module(CUpti_CallbackId id, std::string image) {
 }
 
 void submit(const Job& job, CUstream stream) {
-  const std::scoped_lock lock(machine().gpu.mutex);
+  const std::scoped_lock lock(Gpu::mutex);
   if (stream != nullptr && stream == capture.stream) {
     capture.jobs.push_back(job);
   } else {
-    machine().gpu.submit(job, stream);
+    current_gpu().submit(job, stream);
   }
 }
 
@@ -92,8 +93,18 @@ void initialize() {
   if (library != nullptr) reinterpret_cast<int (*)()>(dlsym(library, "InitializeInjection"))();
 }
 
-CUcontext create_context() {
-  auto* const context = reinterpret_cast<CUcontext>(new char);
+int device_of(CUcontext context) { return *reinterpret_cast<int*>(context); }
+Gpu& gpu_of(CUcontext context) { return machine().gpus.at(device_of(context)); }
+Gpu& current_gpu() { return gpu_of(current_context); }
+
+void switch_profiler(bool on) {
+  call(on ? CUPTI_DRIVER_TRACE_CBID_cuProfilerStart : CUPTI_DRIVER_TRACE_CBID_cuProfilerStop,
+       "cuProfilerStartOrStop", nullptr, [](CUresult&) {});
+}
+
+CUcontext create_context(int device) {
+  static auto& contexts = *new std::list<int>;
+  auto* const context = reinterpret_cast<CUcontext>(&contexts.emplace_back(device));
   call(CUPTI_DRIVER_TRACE_CBID_cuCtxCreate_v2, "cuCtxCreate_v2", nullptr, [&](CUresult&) {
     current_context = context;
     fire_resource(CUPTI_CBID_RESOURCE_CONTEXT_CREATED, context);
@@ -119,8 +130,8 @@ uint64_t load_module(const std::string& image) {
 void unload_module(const std::string& image) {
   call(CUPTI_DRIVER_TRACE_CBID_cuModuleUnload, "cuModuleUnload", nullptr, [&](CUresult&) {
     fire_module(CUPTI_CBID_RESOURCE_MODULE_UNLOAD_STARTING, image);
-    const std::scoped_lock lock(machine().gpu.mutex);
-    if (machine().gpu.sampling) module_remembered = false;
+    const std::scoped_lock lock(Gpu::mutex);
+    if (current_gpu().sampling) module_remembered = false;
   });
 }
 
@@ -155,8 +166,8 @@ void clear_memory(double duration_us) {
 
 void synchronize() {
   call(CUPTI_DRIVER_TRACE_CBID_cuCtxSynchronize, "cuCtxSynchronize", nullptr, [](CUresult&) {
-    std::unique_lock lock(machine().gpu.mutex);
-    const double wait_us = machine().gpu.busy_until() - Gpu::now_us();
+    std::unique_lock lock(Gpu::mutex);
+    const double wait_us = current_gpu().busy_until() - Gpu::now_us();
     lock.unlock();
     std::this_thread::sleep_for(std::chrono::duration<double, std::micro>(std::max(0.0, wait_us)));
   });
@@ -165,7 +176,7 @@ void synchronize() {
 void begin_capture(CUstream stream) {
   call(CUPTI_DRIVER_TRACE_CBID_cuStreamBeginCapture_v2, "cuStreamBeginCapture_v2", nullptr,
        [&](CUresult&) {
-         const std::scoped_lock lock(machine().gpu.mutex);
+         const std::scoped_lock lock(Gpu::mutex);
          capture = {.stream = stream};
        });
 }
@@ -173,7 +184,7 @@ void begin_capture(CUstream stream) {
 std::vector<Job> end_capture(CUstream) {
   Capture ended;
   call(CUPTI_DRIVER_TRACE_CBID_cuStreamEndCapture, "cuStreamEndCapture", nullptr, [&](CUresult&) {
-    const std::scoped_lock lock(machine().gpu.mutex);
+    const std::scoped_lock lock(Gpu::mutex);
     std::swap(ended, capture);
   });
   if (ended.invalidated) {
@@ -197,8 +208,6 @@ void destroy_graph(const std::vector<Job>& graph) {
 
 }  // namespace fake
 
-using fake::machine;
-
 // NOLINTBEGIN(readability-inconsistent-declaration-parameter-name)
 CUresult cuDriverGetVersion(int* version) {
   *version = CUDA_VERSION;
@@ -215,11 +224,20 @@ CUresult cuDeviceGetName(char* name, int size, CUdevice) {
   return CUDA_SUCCESS;
 }
 
+// Each process has GPUs of its own, unless $FAKE_HOST names the ones that it shares.
+CUresult cuDeviceGetUuid(CUuuid* uuid, CUdevice device) {
+  const char* host = std::getenv("FAKE_HOST");
+  std::snprintf(uuid->bytes, sizeof uuid->bytes, "%d %s", device,
+                host != nullptr ? host : std::to_string(getpid()).c_str());
+  return CUDA_SUCCESS;
+}
+
 CUresult cuDeviceGetAttribute(int* value, CUdevice_attribute attribute, CUdevice) {
   const std::map<CUdevice_attribute, int> values = {
       {CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR, 9},
       {CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR, 0},
       {CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT, fake::kSms},
+      {CU_DEVICE_ATTRIBUTE_MPS_ENABLED, 0},
       {CU_DEVICE_ATTRIBUTE_CLOCK_RATE, fake::kClockKhz}};
   *value = values.at(attribute);
   return CUDA_SUCCESS;
@@ -238,15 +256,15 @@ CUresult cuEventCreate(CUevent* event, unsigned) {
   return CUDA_SUCCESS;
 }
 
-CUresult cuCtxRecordEvent(CUcontext, CUevent event) {
-  return fake::call(CUPTI_DRIVER_TRACE_CBID_cuCtxRecordEvent, "cuCtxRecordEvent", nullptr,
-                    [&](CUresult& result) {
-                      const std::scoped_lock lock(machine().gpu.mutex);
-                      reinterpret_cast<fake::Event*>(event)->due_us = machine().gpu.busy_until();
-                      if (fake::capture.stream == nullptr) return;
-                      fake::capture.invalidated = true;
-                      result = CUDA_ERROR_STREAM_CAPTURE_UNSUPPORTED;
-                    });
+CUresult cuCtxRecordEvent(CUcontext context, CUevent event) {
+  return fake::call(
+      CUPTI_DRIVER_TRACE_CBID_cuCtxRecordEvent, "cuCtxRecordEvent", nullptr, [&](CUresult& result) {
+        const std::scoped_lock lock(fake::Gpu::mutex);
+        reinterpret_cast<fake::Event*>(event)->due_us = fake::gpu_of(context).busy_until();
+        if (fake::capture.stream == nullptr) return;
+        fake::capture.invalidated = true;
+        result = CUDA_ERROR_STREAM_CAPTURE_UNSUPPORTED;
+      });
 }
 
 CUresult cuEventQuery(CUevent event) {
@@ -255,7 +273,7 @@ CUresult cuEventQuery(CUevent event) {
 }
 
 CUresult cuStreamIsCapturing(CUstream stream, CUstreamCaptureStatus* status) {
-  const std::scoped_lock lock(machine().gpu.mutex);
+  const std::scoped_lock lock(fake::Gpu::mutex);
   const bool active = stream != nullptr && stream == fake::capture.stream;
   *status = active ? CU_STREAM_CAPTURE_STATUS_ACTIVE : CU_STREAM_CAPTURE_STATUS_NONE;
   return CUDA_SUCCESS;

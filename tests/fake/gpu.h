@@ -16,6 +16,7 @@
 
 namespace fake {
 
+inline constexpr int kDevices = 2;
 inline constexpr int kSms = 132;
 inline constexpr int kClockKhz = 1'980'000;
 inline constexpr double kForever = 1e18;
@@ -33,7 +34,7 @@ struct Job {
   bool releases = false;
 };
 
-// Lock `mutex` for everything.
+// Lock `mutex`, which all GPUs share, for everything.
 class Gpu {
  public:
   using Counts = std::map<const Kernel*, double>;
@@ -48,7 +49,7 @@ class Gpu {
   // Takes what has been decoded. Only `flush` gets the last few hundred out of the hardware.
   Counts take(bool flush);
 
-  std::mutex mutex;
+  static inline std::mutex mutex;
   bool sampling = false;
   uint32_t period = 0;
   bool overflowed = false;
@@ -86,7 +87,7 @@ struct Counters {
 };
 
 struct Machine {
-  Gpu gpu;
+  std::array<Gpu, kDevices> gpus;
   Hooks hooks;
   Counters counters;
   std::atomic<int> threads_in_driver = 0;
@@ -94,6 +95,10 @@ struct Machine {
 
 // Never destroyed, since threads use it during exit.
 Machine& machine();
+
+int device_of(CUcontext context);
+Gpu& gpu_of(CUcontext context);
+Gpu& current_gpu();
 
 // Whether the calling thread is in the driver, and whether it is in a launch's callback.
 bool in_driver();
@@ -103,7 +108,8 @@ bool in_launch_callback();
 
 // The driver's interface for the program. All of it fires the callbacks that the real one would.
 void initialize();
-CUcontext create_context();
+CUcontext create_context(int device = 0);  // which becomes current
+void switch_profiler(bool on);
 void destroy_context(CUcontext context);
 // Returns the hash that CUPTI will give the module's samples.
 uint64_t load_module(const std::string& image);

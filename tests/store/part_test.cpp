@@ -26,8 +26,9 @@ Batch batch_of(int64_t pid, std::vector<FunctionId> functions, std::vector<std::
 class Part : public testing::Test {
  protected:
   Part() {
-    const PartWriter writer(folder.path());
-    path = list_parts(folder.path()).at(0);
+    PartWriter writer(folder.path());
+    part = list_parts(folder.path()).at(0);
+    path = part.string() + ".0";
     writer.append(batch_of(1, {{UINT64_MAX, std::string("a\0b", 3)}}, {"wait"}, 10));
     first_size = std::filesystem::file_size(path);
     writer.append(batch_of(2, {}, {}, 20));
@@ -36,20 +37,21 @@ class Part : public testing::Test {
 
   size_t batches_in(const std::string& content) const {
     write_file(path, content);
-    PartReader reader(path);
+    PartReader reader(part);
     size_t count = 0;
     while (reader.next()) ++count;
     return count;
   }
 
   TempDir folder;
-  std::filesystem::path path;
+  std::filesystem::path part;
+  std::filesystem::path path;  // its only segment
   size_t first_size = 0;
   std::string bytes;
 };
 
 TEST_F(Part, GivesBackWhatWasWritten) {
-  const Batch batch = PartReader(path).next().value();
+  const Batch batch = PartReader(part).next().value();
   EXPECT_EQ(batch.process.ledger.windows_ns, -1);
   EXPECT_EQ(batch.functions.at(0).cubin_hash, UINT64_MAX);
   EXPECT_EQ(batch.functions.at(0).mangled_name, std::string("a\0b", 3));
@@ -68,7 +70,7 @@ TEST_F(Part, CutOrDamagedAnywhereKeepsTheWholeRecordsBefore) {
 
 TEST_F(Part, IsPickedUpAgainWhenATornRecordIsCompleted) {
   write_file(path, bytes.substr(0, first_size + 20));
-  PartReader reader(path);
+  PartReader reader(part);
   EXPECT_TRUE(reader.next());
   EXPECT_FALSE(reader.next());
   EXPECT_EQ(reader.unread_bytes(), 20);
