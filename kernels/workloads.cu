@@ -18,6 +18,8 @@ constexpr Workload kWorkloads[] = {
     {"compute_bound", kernels::compute_bound, 500},
     {"tiny_launches", kernels::tiny_launches, 200'000},
     {"synchronized_launches", kernels::synchronized_launches, 20'000},
+    {"mixed_grids", kernels::mixed_grids, 20},
+    {"profiled_region", kernels::profiled_region, 10},
     {"eight_streams", kernels::eight_streams, 2000},
     {"four_threads", kernels::four_threads, 2000},
     {"allocations", kernels::allocations, 100'000},

@@ -49,10 +49,10 @@ class Columns {
       return describe_margin(interval(analysis, row));
     });
   }
-  Table table(std::vector<Column> fields, std::vector<Column> shown) const {
+  Table table(std::initializer_list<Column> fields, std::initializer_list<Column> shown) const {
     return {.rows = rows_.size(),
-            .fields = std::move(fields),
-            .shown = std::move(shown),
+            .fields = fields,
+            .shown = shown,
             .emphasis = [&analysis = analysis_, &rows = rows_](size_t row) {
               return interval(analysis, rows[row]).weak ? Emphasis::kFaint : Emphasis::kNormal;
             }};

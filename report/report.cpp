@@ -14,30 +14,30 @@ constexpr size_t kAdviceInJson = 20;
 
 }  // namespace
 
-void write_report(std::ostream& out, const Analysis& original, const ReportOptions& options) {
+void write_report(std::ostream& out, const Analysis& analysis, const ReportOptions& options) {
   std::optional<Analysis> recharged;
   if (options.format != Format::kHtml && (options.charging.caused || options.charging.inclusive)) {
-    recharged.emplace(recharge(original, options.charging));
+    recharged.emplace(recharge(analysis, options.charging));
   }
-  const Analysis& analysis = recharged ? *recharged : original;
-  const Table ranking = ranking_table(analysis, options.by, options.top);
+  const Analysis& charged = recharged ? *recharged : analysis;
+  const Table ranking = ranking_table(charged, options.by, options.top);
   switch (options.format) {
     case Format::kText:
-      return write_text_report(out, analysis, ranking,
-                               Explainer(original).top_advice(kAdviceInText), options.terminal);
+      return write_text_report(out, charged, ranking, Explainer(analysis).top_advice(kAdviceInText),
+                               options.terminal);
     case Format::kCsv:
       return write_csv(out, ranking);
     case Format::kJson:
-      return write_json_report(out, analysis, ranking,
-                               Explainer(original).top_advice(kAdviceInJson));
+      return write_json_report(out, charged, ranking,
+                               Explainer(analysis).top_advice(kAdviceInJson));
     case Format::kHtml:
-      return write_html_report(out, analysis);
+      return write_html_report(out, charged);
     case Format::kPprof:
-      return write_pprof(out, analysis);
+      return write_pprof(out, charged);
     case Format::kFolded:
-      return write_folded(out, analysis);
+      return write_folded(out, charged);
     case Format::kCallgrind:
-      return write_callgrind(out, analysis);
+      return write_callgrind(out, charged);
   }
 }
 

@@ -14,6 +14,9 @@ constexpr double kTimedShare = 0.8;
 constexpr int64_t kLeastRunNs = 2 * kSecond;
 // A first launch is often unlike the rest, so a second window comes early if the budget has room.
 constexpr uint64_t kSecondWindowWithin = 8;
+// Later windows leave room for the first two of another kernel, up to this share of that least
+// run's.
+constexpr double kKeptShare = 0.35;
 constexpr uint64_t kWindowsRemembered = 16;
 // A window is due, unpaid, when twice as many launches have followed the latest as came before it.
 // Such windows leave half of the budget for kernels that are yet to come.
@@ -41,17 +44,21 @@ bool Pacer::launch(Account& account, int64_t now_ns) {
   ++account.launches;
 
   // Accounts can be overdrawn by first windows, so the whole must have room too.
-  const double used = (static_cast<double>(spent_ns_) + cost_ns) /
-                      (kTimedShare * budget_ * static_cast<double>(std::max(run_ns, kLeastRunNs)));
-  const bool room = used <= 1;
+  const double timed_budget = kTimedShare * budget_;
+  const double allowed_ns = timed_budget * static_cast<double>(std::max(run_ns, kLeastRunNs));
+  // The latest window counts at the mean cost, for the reason that sampled() gives.
+  const double needed_ns = static_cast<double>(spent_ns_ - account.latest.cost_ns) + 2 * cost_ns;
+  const double kept_ns =
+      account.windows > 1 ? std::min(2 * cost_ns, kKeptShare * timed_budget * kLeastRunNs) : 0;
+  const bool room = needed_ns + kept_ns <= allowed_ns;
   if (account.windows == 0) return account.guaranteed || room;
   if (!room) {
     account.countdown.reset();
     return false;
   }
   if (!account.countdown) {
-    const bool outgrown =
-        account.launches >= kUnseenPerSeen * account.earlier_launches && used <= kUnpaidShare;
+    const bool outgrown = account.launches >= kUnseenPerSeen * account.earlier_launches &&
+                          needed_ns <= kUnpaidShare * allowed_ns;
     if (account.windows > 1 && account.credit_ns < cost_ns && !outgrown) return false;
     account.countdown = draw(account.windows > 1 ? account.launches : kSecondWindowWithin - 1);
   }

@@ -1,5 +1,6 @@
 #include "sampler/scatter.h"
 
+#include <algorithm>
 #include <cmath>
 #include <utility>
 
@@ -25,7 +26,8 @@ void Scatter::observe(std::span<const Sample> samples, uint64_t launches, uint64
     track.squared_steps += variance;
     track.between += variance * std::pow(gap, 2);
   }
-  if (windows_++ == 0) leave(gap);
+  if (windows_++ == 0) return leave(gap);
+  squared_gaps_ += std::pow(gap, 2);
 }
 
 void Scatter::report(uint64_t tail, std::vector<Spread>& out) {
@@ -37,8 +39,10 @@ void Scatter::report(uint64_t tail, std::vector<Spread>& out) {
       now.guessed = outside * track.latest;
     } else {
       const double drift = kDrift * track.sum / windows;
-      now.variance =
-          track.between + outside * outside * (track.squared_steps / (windows - 1) + drift * drift);
+      const double usual = track.squared_steps / (windows - 1);
+      // The two windows beside a long gap can agree by chance.
+      now.variance = std::max(track.between, squared_gaps_ * usual) +
+                     outside * outside * (usual + drift * drift);
     }
     const Spread before = std::exchange(track.reported, now);
     const Spread change{now.context, function, now.windows - before.windows,

@@ -35,6 +35,7 @@ class Scatter {
 
   std::map<Index, Track> tracks_;  // by function
   uint64_t windows_ = 0;
+  double squared_gaps_ = 0;
   uint64_t outside_ = 0;  // launches that have a window on one side only
 };
 

@@ -1,5 +1,7 @@
 // Loops of launches, from long ones that fill the GPU to ones that only the host's speed limits.
 
+#include <cuda_profiler_api.h>
+
 #include <thread>
 #include <vector>
 
@@ -76,6 +78,29 @@ void synchronized_launches(int launches) {
   time_launches(launches, [blocks] {
     tick<<<blocks, 64>>>(50'000);
     synchronize();
+  });
+}
+
+void mixed_grids(int large_launches) {
+  const int blocks = sm_count();
+  time_loop([&] {
+    repeat(large_launches, [blocks] {
+      repeat(100, [] { tick<<<1, 64>>>(200'000); });
+      tick<<<blocks, 64>>>(200'000);
+    });
+  });
+}
+
+void profiled_region(int launches_each) {
+  const auto phase = [launches_each, blocks = sm_count()](long long cycles) {
+    repeat(launches_each, [=] { tick<<<blocks, 64>>>(cycles); });
+  };
+  time_loop([&] {
+    phase(1'000'000);
+    check(cudaProfilerStart());
+    phase(2'000'000);
+    check(cudaProfilerStop());
+    phase(4'000'000);
   });
 }
 

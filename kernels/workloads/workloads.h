@@ -16,6 +16,8 @@ void memory_bound(int launches);
 void compute_bound(int launches);
 void tiny_launches(int launches);
 void synchronized_launches(int launches);
+void mixed_grids(int large_launches);
+void profiled_region(int launches_each);
 void eight_streams(int launches_each);
 void four_threads(int rounds_each);
 void allocations(int count);

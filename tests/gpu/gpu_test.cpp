@@ -4,8 +4,8 @@
 
 #include <cmath>
 
+#include "tests/gpu/on_gpu.h"
 #include "tests/support/known_answers.h"
-#include "tests/support/sandbox.h"
 
 namespace pcsample::test {
 namespace {
@@ -16,43 +16,11 @@ using testing::HasSubstr;
 using testing::IsEmpty;
 using testing::StartsWith;
 
-class OnGpu : public testing::Test {
- protected:
-  void SetUp() override {
-    if (!std::filesystem::exists("/dev/nvidiactl")) GTEST_SKIP() << "no NVIDIA GPU";
-  }
-
-  virtual std::string period() const = 0;
-
-  void record(const Command& options, const std::string& program, const Command& arguments) {
-    outcome = box.pcsample(Command{"--period", period()} + options +
-                           Command{built("kernels/bin/" + program)} + arguments);
-    if (outcome.status != 0) throw std::runtime_error(outcome.err);
-    profile = box.profile();
-  }
-  void workload(const Command& arguments, const Command& options = {}) {
-    record(options, "workloads", arguments);
-  }
-  bool complete() const { return assess(profile).complete; }
-
-  Sandbox box;
-  Outcome outcome;
-  Profile profile;
-};
-
 class EitherWay : public OnGpu, public testing::WithParamInterface<const char*> {
   std::string period() const override { return GetParam(); }
 };
 INSTANTIATE_TEST_SUITE_P(Gpu, EitherWay, testing::Values("auto", "10"),
                          [](const auto& test) { return std::string("period_") + test.param; });
-
-class GpuByDefault : public OnGpu {
-  std::string period() const override { return "auto"; }
-};
-
-class GpuAtPeriod10 : public OnGpu {
-  std::string period() const override { return "10"; }
-};
 
 TEST_P(EitherWay, FindsEachPlantedLineAndStall) {
   record({}, "hotspots", {});
@@ -115,9 +83,7 @@ TEST_P(EitherWay, SamplesAKernelInsideAGraph) {
     EXPECT_TRUE(complete()) << outcome.err;
     // 100 replays of 5 launches that each keep every SM for 100,000 cycles.
     const auto& setup = profile.contexts.at(0).setup;
-    const double cycles =
-        std::ldexp(samples_of(profile, "graph_minor"), static_cast<int>(setup.period));
-    EXPECT_NEAR(cycles / (100.0 * 5 * 100'000 * setup.sm_count), 1, 0.05);
+    EXPECT_NEAR(cycles_of("graph_minor") / (100.0 * 5 * 100'000 * setup.sm_count), 1, 0.05);
   }
 }
 
@@ -170,6 +136,14 @@ TEST_F(GpuByDefault, SamplesALongLaunchWholeInASmallBuffer) {
   EXPECT_LE(setup.buffer_bytes, 64'000'000);
   const double expected = std::ldexp(4e9 * setup.sm_count, -static_cast<int>(setup.period));
   EXPECT_NEAR(samples_of(profile, "marathon") / expected, 1, 0.01);
+  EXPECT_TRUE(complete()) << outcome.err;
+}
+
+// 2,000 launches on one SM and 20 on all, each of 200,000 cycles.
+TEST_F(GpuAtPeriod10, WeighsRareLargeGridsApart) {
+  workload({"mixed_grids", "20"});
+  const double expected = (2000 + 20.0 * profile.contexts.at(0).setup.sm_count) * 200'000;
+  EXPECT_NEAR(cycles_of("tick") / expected, 1, 0.03);
   EXPECT_TRUE(complete()) << outcome.err;
 }
 
