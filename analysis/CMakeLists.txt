@@ -2,7 +2,7 @@ add_library(pcsample_analysis STATIC
   analysis.cpp charging.cpp confidence.cpp cost.cpp evidence.cpp grouping.cpp health.cpp
   incidents.cpp overhead.cpp paired_runs.cpp selection.cpp stalls.cpp workers.cpp)
 target_link_libraries(pcsample_analysis
-  PUBLIC pcsample_base PRIVATE pcsample_store pcsample_symbolizer)
+  PUBLIC pcsample_base PRIVATE pcsample_store pcsample_symbolizer Threads::Threads)
 
 add_subdirectory(causes)
 add_subdirectory(diff)

@@ -5,15 +5,18 @@
 
 #include <algorithm>
 #include <cmath>
+#include <functional>
 #include <span>
-#include <tuple>
+#include <unordered_map>
 
 #include "analysis/confidence.h"
 #include "analysis/rank.h"
+#include "base/parallel.h"
 
 namespace pcsample {
 namespace {
 
+constexpr size_t kMostThreads = 8;
 constexpr double kNotedError = 0.05;      // of the run
 constexpr double kNotedImbalance = 0.05;  // over the mean
 
@@ -31,85 +34,108 @@ Counts scaled_to(uint32_t period, const Profile& profile, const Sample& sample) 
   return counts;
 }
 
-// Sums are made in the order of the code, so that their rounding does not depend on how the samples
-// were stored.
-std::vector<const Sample*> in_code_order(std::span<const Sample> samples,
-                                         const std::vector<bool>& functions) {
-  std::vector<const Sample*> ordered;
-  ordered.reserve(samples.size());
-  for (const Sample& sample : samples) {
-    if (functions[sample.function]) ordered.push_back(&sample);
+// The samples of each function that is selected, in runs as they were stored.
+using Runs = std::vector<std::span<const Sample>>;
+
+std::vector<Runs> runs_by_function(std::span<const Sample> samples,
+                                   const std::vector<bool>& functions) {
+  std::vector<Runs> runs(functions.size());
+  for (auto first = samples.begin(); first != samples.end();) {
+    const Index function = first->function;
+    const auto last = std::find_if(first, samples.end(),
+                                   [&](const Sample& each) { return each.function != function; });
+    if (functions[function]) runs[function].emplace_back(first, last);
+    first = last;
   }
-  const auto order = [](const Sample* sample) {
-    return std::tie(sample->function, sample->offset, sample->stall, sample->context);
-  };
-  if (!std::ranges::is_sorted(ordered, {}, order)) std::ranges::sort(ordered, {}, order);
-  return ordered;
+  return runs;
 }
 
-// Adds the rows of one kernel's instructions, and returns the kernel's own, less its cost.
-KernelRow add_instructions(Analysis& analysis, std::span<const Sample* const> samples,
-                           const std::vector<bool>& stalls, const Evidence& evidence,
-                           Workers& workers) {
-  KernelRow kernel{.kernel = samples.front()->function, .evidence = evidence};
-  std::vector<InstructionRow>& rows = analysis.instructions;
+// One kernel's part of each ranking.
+struct Rollup {
+  KernelRow kernel;
+  std::vector<InstructionRow> instructions;  // in the order of the code
+  std::vector<WorkerRow> workers;
+};
+
+Rollup roll_up(const Analysis& analysis, const Runs& runs, const std::vector<bool>& stalls,
+               const Workers& workers, KernelRow kernel) {
+  Rollup rollup{.workers = workers.rows};
+  std::vector<InstructionRow>& rows = rollup.instructions;
+  std::unordered_map<uint32_t, size_t> positions;  // by offset, once offsets have stopped rising
+  const auto row_at = [&](uint32_t offset) -> InstructionRow& {
+    if (!rows.empty() && rows.back().offset == offset) return rows.back();
+    if (!positions.empty() || (!rows.empty() && offset < rows.back().offset)) {
+      for (size_t i = positions.size(); i < rows.size(); ++i) positions[rows[i].offset] = i;
+      if (const auto known = positions.find(offset); known != positions.end())
+        return rows[known->second];
+    }
+    return rows.emplace_back(InstructionRow{kernel.kernel, offset});
+  };
   const double cycles_each = std::exp2(analysis.period);
   Counts whole;
-  Counts selected;
-  for (const Sample* sample : samples) {
-    const Counts counts = scaled_to(analysis.period, analysis.profile, *sample);
-    whole += counts;
-    if (!stalls[sample->stall]) continue;
-    if (rows.empty() || rows.back().kernel != kernel.kernel ||
-        rows.back().offset != sample->offset) {
-      rows.push_back({kernel.kernel, sample->offset});
+  for (const std::span<const Sample> run : runs) {
+    for (const Sample& sample : run) {
+      const Counts counts = scaled_to(analysis.period, analysis.profile, sample);
+      whole += counts;
+      if (!stalls[sample.stall]) continue;
+      row_at(sample.offset).cost.add(sample.stall, counts);
+      const uint32_t clock_khz = analysis.profile.contexts[sample.context].setup.clock_khz;
+      const double sm_ns = clock_khz > 0 ? counts.weighted * cycles_each * 1e6 / clock_khz : 0;
+      kernel.sm_ns += sm_ns;
+      const Index worker = workers.of_context[sample.context];
+      if (worker != kNone) rollup.workers[worker].add(counts, sm_ns);
     }
-    rows.back().cost.add(sample->stall, counts);
-    selected += counts;
-    const uint32_t clock_khz = analysis.profile.contexts[sample->context].setup.clock_khz;
-    const double sm_ns = clock_khz > 0 ? counts.weighted * cycles_each * 1e6 / clock_khz : 0;
-    kernel.sm_ns += sm_ns;
-    workers.add(sample->context, counts, sm_ns);
   }
-  kernel.balance = workers.close_kernel();
-  kernel.evidence.ticks = std::max(1.0, evidence.ticks * share(selected, whole));
+  if (!positions.empty()) std::ranges::sort(rows, {}, &InstructionRow::offset);
+  for (InstructionRow& row : rows) {
+    row.cost.rank_stalls();
+    kernel.cost.add(row.cost);
+  }
+  kernel.balance = balance_of(rollup.workers);
+  kernel.evidence.ticks = std::max(1.0, kernel.evidence.ticks * share(kernel.cost.counts, whole));
   const double issuing = whole.weighted - whole.weighted_not_issued;
   kernel.issue_utilization = share({.weighted = issuing}, whole);
   kernel.warp_instructions = issuing * cycles_each * kSchedulersPerSm;
-  return kernel;
+  rollup.kernel = std::move(kernel);
+  return rollup;
 }
 
-// Adds the rows by kernel, function and line that one kernel's instructions make.
-void add_kernel(Analysis& analysis, KernelRow kernel, std::span<const InstructionRow> rows) {
-  const Code& code = analysis.profile.code;
-  for (const InstructionRow& row : rows) kernel.cost.add(row.cost);
-  const Rows<InstructionRow> own(rows.begin(), rows.end());
-  std::ranges::move(self_functions(code, own), std::back_inserter(analysis.functions));
-  std::ranges::move(self_lines(code, own), std::back_inserter(analysis.lines));
-  analysis.total.add(kernel.cost);
-  analysis.kernels.push_back(std::move(kernel));
-}
-
+// Kernels are summed in parallel, and then put together in order, so that every run rounds alike.
 void add_rows(Analysis& analysis, std::span<const Sample> samples) {
   const Profile& profile = analysis.profile;
   const std::vector<bool> stalls = select_stalls(profile, analysis.selection);
-  const std::vector<const Sample*> ordered =
-      in_code_order(samples, select_functions(profile.code, analysis.selection));
-  analysis.instructions.reserve(ordered.size());  // at most; untouched memory costs nothing
+  const std::vector<Runs> runs =
+      runs_by_function(samples, select_functions(profile.code, analysis.selection));
   const std::vector<Evidence> evidence = weigh_evidence(profile, samples);
-  Workers workers(profile);
-  for (auto first = ordered.begin(); first != ordered.end();) {
-    const auto last =
-        std::ranges::upper_bound(first, ordered.end(), (*first)->function, {}, &Sample::function);
-    const size_t known = analysis.instructions.size();
-    KernelRow kernel =
-        add_instructions(analysis, {first, last}, stalls, evidence[(*first)->function], workers);
-    if (analysis.instructions.size() > known) {
-      add_kernel(analysis, std::move(kernel), std::span(analysis.instructions).subspan(known));
+  const Workers workers(profile);
+  std::vector<Rollup> rollups(runs.size());
+  std::vector<std::vector<FunctionRow>> functions(runs.size());
+  std::vector<std::vector<LineRow>> lines(runs.size());
+  in_parallel(runs.size(), kMostThreads, [&](Index i) {
+    rollups[i] =
+        roll_up(analysis, runs[i], stalls, workers, {.kernel = i, .evidence = evidence[i]});
+    const Rows<InstructionRow> own(rollups[i].instructions.begin(), rollups[i].instructions.end());
+    functions[i] = self_functions(profile.code, own);
+    lines[i] = self_lines(profile.code, own);
+  });
+
+  analysis.workers = workers.rows;
+  std::vector<std::vector<InstructionRow>> instructions;
+  for (Rollup& rollup : rollups) {
+    if (rollup.instructions.empty()) continue;
+    for (size_t i = 0; i < rollup.workers.size(); ++i) {
+      analysis.workers[i].add(rollup.workers[i].counts, rollup.workers[i].sm_ns);
     }
-    first = last;
+    analysis.total.add(rollup.kernel.cost);
+    analysis.kernels.push_back(std::move(rollup.kernel));
+    instructions.push_back(std::move(rollup.instructions));
   }
-  analysis.workers = workers.rows();
+  analysis.total.rank_stalls();
+  std::ranges::stable_sort(analysis.workers, std::greater(), &WorkerRow::sm_ns);
+  rank(analysis.kernels);
+  analysis.functions = ranking_of<FunctionRow>(functions);
+  analysis.lines = ranking_of<LineRow>(lines);
+  analysis.instructions = ranking_of<InstructionRow>(instructions);
 }
 
 // So that a part is never taken for the whole.
@@ -158,11 +184,6 @@ Analysis analyze(const Profile& profile, const Selection& selection) {
   const Excerpt excerpt = selection.timed() ? select_time(profile, selection) : Excerpt{};
   add_rows(analysis, selection.timed() ? excerpt.samples : profile.samples);
   note_selection(analysis, excerpt);
-  analysis.total.rank_stalls();
-  rank(analysis.kernels);
-  rank(analysis.functions);
-  rank(analysis.lines);
-  rank(analysis.instructions);
   analysis.ranks.resize(profile.code.functions.size(), kNone);
   for (Index position = 0; const KernelRow& row : analysis.kernels) {
     analysis.ranks[row.kernel] = position++;

@@ -3,13 +3,12 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <functional>
 #include <map>
 #include <utility>
 
 namespace pcsample {
 
-Workers::Workers(const Profile& profile) : of_context_(profile.contexts.size(), kNone) {
+Workers::Workers(const Profile& profile) : of_context(profile.contexts.size(), kNone) {
   std::vector<bool> failed(profile.contexts.size());
   for (const Incident& incident : profile.incidents) {
     if (incident.kind != IncidentKind::kCannotSample || incident.context == kNone) continue;
@@ -21,33 +20,10 @@ Workers::Workers(const Profile& profile) : of_context_(profile.contexts.size(), 
     const Index process = profile.contexts[context].process;
     const std::optional<Rank>& rank = profile.processes[process].rank;
     const auto [entry, added] =
-        workers.try_emplace({rank.has_value(), rank ? rank->number : process}, totals_.size());
-    if (added) totals_.push_back({process});
-    of_context_[context] = entry->second;
+        workers.try_emplace({rank.has_value(), rank ? rank->number : process}, rows.size());
+    if (added) rows.push_back({process});
+    of_context[context] = entry->second;
   }
-  kernel_ = totals_;
-}
-
-void Workers::add(Index context, const Counts& counts, double sm_ns) {
-  if (of_context_[context] == kNone) return;
-  WorkerRow& row = kernel_[of_context_[context]];
-  row.counts += counts;
-  row.sm_ns += sm_ns;
-}
-
-Balance Workers::close_kernel() {
-  const Balance balance = balance_of(kernel_);
-  for (size_t i = 0; i < kernel_.size(); ++i) {
-    totals_[i].counts += std::exchange(kernel_[i].counts, {});
-    totals_[i].sm_ns += std::exchange(kernel_[i].sm_ns, 0);
-  }
-  return balance;
-}
-
-std::vector<WorkerRow> Workers::rows() const {
-  std::vector<WorkerRow> rows = totals_;
-  std::ranges::stable_sort(rows, std::greater(), &WorkerRow::sm_ns);
-  return rows;
 }
 
 Balance balance_of(std::span<const WorkerRow> rows) {

@@ -13,6 +13,11 @@ struct WorkerRow {
   Index process = 0;  // the first, where a rank has several
   Counts counts;
   double sm_ns = 0;
+
+  void add(const Counts& more, double more_ns) {
+    counts += more;
+    sm_ns += more_ns;
+  }
 };
 
 // SM time over the workers.
@@ -25,21 +30,12 @@ struct Balance {
   double most_over_mean() const { return mean_ns > 0 ? most_ns / mean_ns : 1; }
 };
 
-// Sums samples by worker. One that could not be sampled is left out, so as not to look idle.
-class Workers {
- public:
+// One that could not be sampled is left out, so as not to look idle.
+struct Workers {
   explicit Workers(const Profile& profile);
 
-  void add(Index context, const Counts& counts, double sm_ns);
-  // Of what was added since the last call.
-  Balance close_kernel();
-  // Busiest first.
-  std::vector<WorkerRow> rows() const;
-
- private:
-  std::vector<Index> of_context_;
-  std::vector<WorkerRow> kernel_;
-  std::vector<WorkerRow> totals_;
+  std::vector<WorkerRow> rows;    // with no samples
+  std::vector<Index> of_context;  // a position in `rows`, or kNone
 };
 
 Balance balance_of(std::span<const WorkerRow> rows);

@@ -1,5 +1,7 @@
 // Picks the verb, and turns what it throws into one line and an exit status.
 
+#include <malloc.h>
+
 #include <iostream>
 #include <map>
 #include <vector>
@@ -10,6 +12,8 @@
 
 int main(int argc, char** argv) {
   using namespace pcsample;
+  // Heaps grow in large steps, since a thread's own takes a system call for each.
+  mallopt(M_TOP_PAD, 16 << 20);
   std::ios::sync_with_stdio(false);
   // `record` passes the program's status on, so its own failures get one that programs seldom use.
   bool recording = true;

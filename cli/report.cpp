@@ -89,9 +89,10 @@ int report_verb(Words words) {
   }
   options.top = top.value_or(options.format == Format::kText ? kTextRows : 0);
 
-  Profile profile = open_profile(path);
+  // Left for the exit to free, since freeing millions of rows takes a sixth of the time.
+  static Profile& profile = *new Profile(open_profile(path));
   sources.apply(profile);
-  const Analysis analysis = analyze(profile, selection);
+  static const Analysis& analysis = *new Analysis(analyze(profile, selection));
   if (!shows_losses(options.format)) write_losses(std::cerr, analysis, terminal_of(STDERR_FILENO));
   output.write([&](std::ostream& out, const Terminal& terminal) {
     options.terminal = terminal;

@@ -4,6 +4,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <atomic>
 #include <cmath>
 #include <future>
 #include <utility>
@@ -17,6 +18,9 @@ namespace pcsample {
 namespace {
 
 using sql::Statement;
+
+constexpr size_t kLeastSampleBytes = 8;  // of a row in the file
+constexpr int64_t kClaimedRows = 4096;
 
 class Reader {
  public:
@@ -34,14 +38,21 @@ class Reader {
     read_incidents();
     read_sources();
     read_functions();
-    std::future<void> code = std::async(std::launch::async, [this] {
+    read_stalls();
+    const std::shared_future<void> room =
+        std::async(std::launch::async, [this] { make_room_for_samples(); });
+    std::future<void> code = std::async(std::launch::async, [this, room] {
       read_instructions();
       read_cubins();
+      room.get();
+      read_samples(second_, "DESC", profile_.samples.rbegin());
     });
-    read_samples();
+    room.get();
     read_slices();
     read_spreads();
+    read_samples(database_, "ASC", profile_.samples.begin());
     code.get();
+    check_totals();
     return std::move(profile_);
   }
 
@@ -186,27 +197,40 @@ class Reader {
     }
   }
 
-  void read_samples() {
+  void read_stalls() {
     Statement stalls(database_, "SELECT name FROM _stall ORDER BY id");
     for (std::string name; stalls.next(name);) profile_.stalls.push_back(name);
+  }
 
+  void make_room_for_samples() {
     size_t count = 0;
     Statement(database_, "SELECT count(*) FROM _sample").next(count);
-    profile_.samples.reserve(count);
-    Statement samples(database_, R"(
+    require(count < std::filesystem::file_size(name_) / kLeastSampleBytes, "samples");
+    profile_.samples.resize(count);
+    unclaimed_ = static_cast<int64_t>(count);
+  }
+
+  // Samples are most of a large profile. Two threads read them from both ends until they meet.
+  void read_samples(sql::Database& database, std::string_view direction, auto row) {
+    Statement select(database, fmt::format(R"(
         SELECT context, function, offset, stall, raw, raw_not_issued, weighted, weighted_not_issued
-        FROM _sample)");
-    uint64_t accounted = 0;
-    Sample row;
-    Counts& counts = row.counts;
-    while (samples.next(row.context, row.function, row.offset, row.stall, counts.raw,
-                        counts.raw_not_issued, counts.weighted, counts.weighted_not_issued)) {
-      require(in_range(row) && row.stall < profile_.stalls.size() && plausible(counts.weighted) &&
-                  plausible(counts.weighted_not_issued),
-              "samples");
-      accounted += counts.raw;
-      profile_.samples.push_back(row);
+        FROM _sample ORDER BY context {0}, function {0}, offset {0}, stall {0})",
+                                           direction));
+    for (int64_t left = 0; (left = unclaimed_.fetch_sub(kClaimedRows)) > 0;) {
+      for (const auto end = row + std::min(left, kClaimedRows); row != end; ++row) {
+        Counts& counts = row->counts;
+        require(select.next(row->context, row->function, row->offset, row->stall, counts.raw,
+                            counts.raw_not_issued, counts.weighted, counts.weighted_not_issued) &&
+                    in_range(*row) && row->stall < profile_.stalls.size() &&
+                    plausible(counts.weighted) && plausible(counts.weighted_not_issued),
+                "samples");
+      }
     }
+  }
+
+  void check_totals() const {
+    uint64_t accounted = 0;
+    for (const Sample& sample : profile_.samples) accounted += sample.counts.raw;
     uint64_t received = 0;
     for (const Context& context : profile_.contexts) {
       received += context.totals.received;
@@ -254,8 +278,9 @@ class Reader {
 
   std::string name_;
   sql::Database database_;
-  sql::Database second_;  // for the thread that reads code while this one reads samples
+  sql::Database second_;  // for the second thread
   int32_t version_ = 0;
+  std::atomic<int64_t> unclaimed_ = 0;  // samples that neither thread has taken on
   Profile profile_;
 };
 
