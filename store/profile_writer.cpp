@@ -1,6 +1,7 @@
 #include "store/profile_writer.h"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <functional>
@@ -13,6 +14,8 @@ namespace pcsample {
 namespace {
 
 using sql::Statement;
+
+constexpr size_t kRowsAtOnce = 64;
 
 std::optional<Index> nullable(Index index) {
   return index == kNone ? std::nullopt : std::optional(index);
@@ -32,18 +35,29 @@ Sample ProfileWriter::Indexes::of(const Sample& sample) const {
           stalls.at(sample.stall), sample.counts};
 }
 
+// Many rows to a statement, since starting one costs as much as a row.
 void ProfileWriter::add_samples(std::span<const Sample> samples, const auto& translate) {
-  Statement add(database_, R"(
-      INSERT INTO _sample VALUES (?, ?, ?, ?, ?, ?, ?, ?)
-      ON CONFLICT (context, function, offset, stall) DO UPDATE SET
-        raw = raw + excluded.raw,
-        raw_not_issued = raw_not_issued + excluded.raw_not_issued,
-        weighted = weighted + excluded.weighted,
-        weighted_not_issued = weighted_not_issued + excluded.weighted_not_issued)");
-  for (const Sample& sample : samples) {
-    const auto [context, function, offset, stall, counts] = translate(sample);
-    add.run(context, function, offset, stall, counts.raw, counts.raw_not_issued, counts.weighted,
-            counts.weighted_not_issued);
+  for (const size_t rows : {kRowsAtOnce, size_t{1}}) {
+    if (samples.size() < rows) continue;
+    Statement add(
+        database_,
+        fmt::format(
+            R"(
+        INSERT INTO _sample VALUES {}
+        ON CONFLICT (context, function, offset, stall) DO UPDATE SET
+          raw = raw + excluded.raw,
+          raw_not_issued = raw_not_issued + excluded.raw_not_issued,
+          weighted = weighted + excluded.weighted,
+          weighted_not_issued = weighted_not_issued + excluded.weighted_not_issued)",
+            fmt::join(std::vector<std::string_view>(rows, "(?, ?, ?, ?, ?, ?, ?, ?)"), ", ")));
+    for (; samples.size() >= rows; samples = samples.subspan(rows)) {
+      for (const Sample& sample : samples.first(rows)) {
+        const auto [context, function, offset, stall, counts] = translate(sample);
+        add.give(context, function, offset, stall, counts.raw, counts.raw_not_issued,
+                 counts.weighted, counts.weighted_not_issued);
+      }
+      add.run();
+    }
   }
 }
 

@@ -50,11 +50,17 @@ class Statement {
  public:
   Statement(Database& database, std::string_view text);
 
-  // Runs the statement to its end with these parameters.
+  // Gives the next parameters. Text must last until run().
+  template <typename... Values>
+  void give(const Values&... values) {
+    (bind(++given_, values), ...);
+  }
+
+  // Runs the statement to its end, with these as its last parameters.
   template <typename... Values>
   void run(const Values&... values) {
-    int position = 0;
-    (bind(++position, values), ...);
+    give(values...);
+    given_ = 0;
     while (step()) {
     }
   }
@@ -109,6 +115,7 @@ class Statement {
   }
 
   Database& database_;
+  int given_ = 0;
   std::unique_ptr<sqlite3_stmt, Finalizer> handle_;
 };
 

@@ -95,8 +95,9 @@ Html workers_card(const Analysis& analysis) {
       return whole.most_ns > 0 ? 100 * ns / whole.most_ns : 0;
     };
     return markup(
-        "<tr><th>{}</th><td class=gauge><span class=bar style='width:{:.1f}%'></span>"
-        "<i class=whisker style='left:{:.1f}%;width:{:.1f}%'></i></td>"
+        "<tr><th>{}</th><td class=gauge><div class=gauge><span class=bar "
+        "style='width:{:.1f}%'></span>"
+        "<i class=whisker style='left:{:.1f}%;width:{:.1f}%'></i></div></td>"
         "<td>{}</td><td>{}</td><td>{}</td><td>{} in {}</td></tr>\n",
         label, percent(balance.mean_ns), percent(balance.least_ns),
         percent(balance.most_ns - balance.least_ns), describe_sm_time(balance.least_ns),

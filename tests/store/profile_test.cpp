@@ -1,5 +1,5 @@
-// Profiles that `hotspots` left on a real GPU, in each released format version. They are never
-// changed: every later release must open them whole.
+// Profiles in each released format version. They are never changed: every later release must open
+// them whole.
 
 #include <gmock/gmock.h>
 
@@ -94,6 +94,29 @@ TEST_P(Recorded, ViewsAgreeWithTheAnalysis) {
   EXPECT_EQ(view("kernel || file || line", "lines"), lines);
   EXPECT_EQ(view("kernel || offset", "instructions"), instructions);
   EXPECT_EQ(view("stall", "stalls"), stalls);
+}
+
+// Three ranks on simulated GPUs, at period 10. Each runs 400 ms of alpha; the first 270 of beta,
+// and the last 540. The second shares the first one's GPU.
+TEST(Format2, OpensWithItsRanksSlicesAndSpreads) {
+  const Profile profile = read_profile(fixture_path("v2-simulated-ranks"));
+  EXPECT_EQ(profile.run.scope, "--ranks 0-2");
+  EXPECT_EQ(profile.processes.at(2).rank.value().number, 2);
+  EXPECT_EQ(profile.processes.at(2).rank.value().job_size, 4);
+  EXPECT_EQ(profile.spreads.size(), 4);
+  EXPECT_EQ(profile.slices.size(), 10);
+  EXPECT_EQ(content_hash(unpack_cubin(profile.cubins.at(0))),
+            profile.code.functions.at(1).cubin_hash);
+
+  const Analysis analysis = analyze(profile);
+  EXPECT_EQ(analysis.health.shown, 6'227'719);
+  EXPECT_THAT(analysis.health.notices.at(0).text, HasSubstr("Rank 1: Left out, because rank 0"));
+  EXPECT_NEAR(analysis.kernels.at(0).balance.most_ns, 132 * 540e6, 1e6);
+  EXPECT_NEAR(analysis.kernels.at(0).evidence.extrapolation, 0.01, 0.005);
+  EXPECT_EQ(analysis.lines.at(0).place.line, 5);
+  const Analysis early = analyze(profile, {.to_s = 0.3});
+  EXPECT_EQ(profile.code.functions.at(early.kernels.at(0).kernel).short_name, "alpha");
+  EXPECT_THAT(early.health.notices.back().text, testing::Not(HasSubstr("whole run's pattern")));
 }
 
 class Damaged : public testing::Test {
