@@ -6,8 +6,8 @@
 #include <nlohmann/json.hpp>
 
 #include "store/sqlite.h"
-#include "tests/exports/outside_tool.h"
 #include "tests/support/fake_run.h"
+#include "tests/support/outside_tool.h"
 
 namespace pcsample::test {
 namespace {
@@ -189,9 +189,9 @@ TEST_F(Merge, AddsSmTimeAcrossPeriodsAndCodeInEitherOrder) {
 }
 
 TEST_F(Merge, KeepsTheStallsOfTimeSlices) {
-  record({}, {"launch alpha 1000 100", "sync", "sleep 1200", "launch alpha 1000 300", "sync"});
+  record({}, {"launch alpha 1000 100", "sync", "sleep 3000", "launch alpha 1000 300", "sync"});
   box.pcsample({"merge", "-o", "all.db", kContinuous, "pcsample.db"});
-  const Command early = {"--by", "stall", "-k", "alpha", "--to", "0.9"};
+  const Command early = {"--by", "stall", "-k", "alpha", "--to", "2"};
   const json alone = report(early)["rows"];
   EXPECT_NEAR(alone[0]["samples"], 75 * per_ms(17), 300);
   EXPECT_EQ(report(early + Command{"all.db"})["rows"], alone);

@@ -2,8 +2,8 @@
 
 #include <gmock/gmock.h>
 
-#include "tests/exports/outside_tool.h"
 #include "tests/support/fake_run.h"
+#include "tests/support/outside_tool.h"
 
 namespace pcsample::test {
 namespace {

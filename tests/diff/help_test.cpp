@@ -4,7 +4,7 @@
 
 #include <regex>
 
-#include "tests/exports/outside_tool.h"
+#include "tests/support/outside_tool.h"
 
 namespace pcsample::test {
 namespace {

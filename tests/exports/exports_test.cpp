@@ -3,9 +3,9 @@
 #include <gmock/gmock.h>
 
 #include "report/exports/stacks.h"
-#include "tests/exports/outside_tool.h"
 #include "tests/report/rendering.h"
 #include "tests/support/fake_run.h"
+#include "tests/support/outside_tool.h"
 
 namespace pcsample::test {
 namespace {

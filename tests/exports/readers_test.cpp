@@ -7,7 +7,7 @@
 #include <algorithm>
 
 #include "store/sqlite.h"
-#include "tests/exports/outside_tool.h"
+#include "tests/support/outside_tool.h"
 
 namespace pcsample::test {
 namespace {

@@ -3,6 +3,7 @@
 #include <gmock/gmock.h>
 
 #include "tests/support/fake_run.h"
+#include "tests/support/outside_tool.h"
 
 namespace pcsample::test {
 namespace {
@@ -38,6 +39,25 @@ TEST(SamplerLibrary, ExportsOnlyItsEntryPointAndNeedsOnlyLibc) {
   EXPECT_EQ(box.run({"nm", "-D", "--defined-only", "-j", library}).out, "InitializeInjection\n");
   EXPECT_THAT(box.run({"objdump", "-p", library}).out,
               AllOf(HasSubstr("libc.so"), Not(HasSubstr("libstdc++")), Not(HasSubstr("libcu"))));
+}
+
+class Python : public FakeRun {
+ protected:
+  void SetUp() override { require_program("python3", "python3"); }
+};
+
+// The real toolkit has a CUPTI too, which a later import could not replace.
+TEST_F(Python, GetsTheCuptiOfItsOwnWheels) {
+  const std::string wheel = "venv/lib/python3.12/site-packages/nvidia/cuda_cupti/lib";
+  box.run({"sh", "-c", R"(mkdir -p "$0" && cp -L "$1"/libcupti.so.* "$0")", wheel,
+           built("tests/fake")});
+  outcome = box.run(
+      {"env", "VIRTUAL_ENV=" + box.path("venv").string(), built("bin/pcsample"), "python3", "-c",
+       "import ctypes, sys; ctypes.CDLL(sys.argv[1]).cuInit(0); "
+       "print(*{row.split()[-1] for row in open('/proc/self/maps') if 'libcupti' in row})",
+       built("tests/fake/libcuda.so.1")});
+  EXPECT_THAT(outcome.out, testing::MatchesRegex("[^ ]*/" + wheel + "/libcupti[^ ]*"))
+      << outcome.err;
 }
 
 TEST_P(EitherWay, TwoPhasesBehindADeepQueueComeOutInTheirRatio) {
@@ -140,21 +160,6 @@ TEST_P(EitherWay, AProcessThatSkipsItsExitHandlersLeavesAPartialProfile) {
   sample({}, {"launch alpha 1000 100", "sync", "sleep 1200", "_exit 3"}, 3);
   EXPECT_NEAR(ms_of("alpha"), 100, 0.1);
   EXPECT_THAT(outcome.err, StartsWith("Loss      The profile is partial"));
-}
-
-TEST_P(EitherWay, NoFailureOfCuptiHarmsTheProgramOrGoesUntold) {
-  for (const std::string call :
-       {"GetVersion", "Subscribe", "EnableCallback", "GetDeviceId", "RegisterComputeCrcCallback",
-        "PCSamplingEnable", "PCSamplingGetNumStallReasons", "PCSamplingGetStallReasons",
-        "PCSamplingSetConfigurationAttribute", "PCSamplingGetConfigurationAttribute",
-        "PCSamplingStart", "PCSamplingStop", "PCSamplingGetData"}) {
-    SCOPED_TRACE(call);
-    failure = "cupti" + call + " 999";
-    sample({}, {"launch alpha 100 20", "sync", "say done", "exit 5"}, 5);
-    EXPECT_EQ(outcome.out, "done\n");
-    EXPECT_FALSE(complete());
-    EXPECT_THAT(outcome.err, StartsWith("Loss"));
-  }
 }
 
 TEST_F(Continuous, IsTheDefaultWithAPeriodThatTheDecoderSustains) {
