@@ -1,5 +1,6 @@
 add_library(pcsample_launcher STATIC
-  console.cpp follower.cpp host_checks.cpp launcher.cpp output_path.cpp program.cpp workspace.cpp)
+  console.cpp follower.cpp host_checks.cpp launcher.cpp output_path.cpp program.cpp pulse.cpp
+  workspace.cpp)
 target_link_libraries(pcsample_launcher PUBLIC pcsample_store pcsample_symbolizer pcsample_report)
 target_compile_definitions(pcsample_launcher PUBLIC
   PCSAMPLE_VERSION="${PROJECT_VERSION}"

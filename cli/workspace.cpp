@@ -9,7 +9,9 @@
 #include <cstdlib>
 
 #include "base/error.h"
+#include "base/host.h"
 #include "cli/output_path.h"
+#include "cli/pulse.h"
 #include "store/part.h"
 
 namespace pcsample {
@@ -21,6 +23,9 @@ UniqueFd open_lock(const fs::path& folder) {
   return open_file(folder / "lock", O_RDWR | O_CREAT, 0600);
 }
 
+// Only on the host that this names does a free lock prove that the launcher is gone.
+fs::path host_mark(const fs::path& folder) { return folder / ("host-" + host_name()); }
+
 fs::path whole_path(const fs::path& folder, bool rotate) {
   return folder / (rotate ? "successor" : "replacement");
 }
@@ -28,7 +33,10 @@ fs::path whole_path(const fs::path& folder, bool rotate) {
 }  // namespace
 
 Workspace::Workspace(const fs::path& output, UniqueFd lock)
-    : output_(output), folder_(fs::absolute(parts_path(output))), lock_(std::move(lock)) {}
+    : output_(output),
+      folder_(fs::absolute(parts_path(output))),
+      lock_(std::move(lock)),
+      pulse_(start_pulse(folder_)) {}
 
 // It gets its name only once it is locked, so that nobody takes it for abandoned.
 Workspace Workspace::create(const fs::path& output) {
@@ -39,8 +47,7 @@ Workspace Workspace::create(const fs::path& output) {
   }
   try {
     Workspace workspace(output, open_lock(unnamed));
-    // Where the file system has no locks this fails, and then so does adopt().
-    flock(workspace.lock_.get(), LOCK_EX | LOCK_NB);
+    if (flock(workspace.lock_.get(), LOCK_EX | LOCK_NB) == 0) write_file(host_mark(unnamed), "");
     if (rename(unnamed.c_str(), workspace.folder_.c_str()) != 0) {
       throw Error("another run is writing " + output.string() + "; choose an output with -o, or " +
                   "remove " + parts_path(output).string() + " if that run is over");
@@ -61,7 +68,10 @@ bool Workspace::exists(const fs::path& output) {
 std::optional<Workspace> Workspace::adopt(const fs::path& output) {
   if (!exists(output)) return std::nullopt;
   UniqueFd lock = open_lock(parts_path(output));
-  if (flock(lock.get(), LOCK_EX | LOCK_NB) != 0) return std::nullopt;
+  const bool locked = flock(lock.get(), LOCK_EX | LOCK_NB) == 0;
+  if (!locked && errno == EWOULDBLOCK) return std::nullopt;
+  const bool proven = locked && fs::exists(host_mark(parts_path(output)));
+  if (!proven && (has_pulse(parts_path(output)) || !exists(output))) return std::nullopt;
   return Workspace(output, std::move(lock));
 }
 
@@ -91,6 +101,7 @@ void Workspace::place(const fs::path& path, std::string_view bytes) const {
 }
 
 void Workspace::remove() {
+  pulse_ = {};
   lock_ = UniqueFd();  // on NFS an open file keeps its folder
   std::error_code ignored;
   fs::remove_all(folder_, ignored);

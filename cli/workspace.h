@@ -4,6 +4,7 @@
 
 #include <filesystem>
 #include <optional>
+#include <thread>
 
 #include "base/files.h"
 
@@ -43,6 +44,7 @@ class Workspace {
   std::filesystem::path output_;
   std::filesystem::path folder_;  // absolute: the program may change directory
   UniqueFd lock_;
+  std::jthread pulse_;
   bool published_ = false;
 };
 

@@ -186,6 +186,21 @@ TEST_F(Record, ARunningJobCanBeReportedOnButNotOverwritten) {
   EXPECT_THAT(box.files(), ElementsAre("pcsample.db", "pcsample.html"));
 }
 
+// From another host, where the file system keeps locks local, the run's own lock looks free.
+TEST_F(Record, AJobOnAnotherHostIsFinishedOnlyOnceItHasNoPulse) {
+  const pid_t launcher =
+      box.start({built("bin/pcsample"), "sh", "-c", R"("$0" "$@"; echo ready; sleep 40)",
+                 built("tests/bin/fake_app"), "launch alpha 1000", "sync"});
+  box.await_output("ready");
+  box.run({"sh", "-c", "rm pcsample.db.parts/lock pcsample.db.parts/host-*"});
+  EXPECT_THAT(box.pcsample({"report"}).out, HasSubstr("alpha"));
+  EXPECT_THAT(box.files(), ElementsAre("pcsample.db.parts"));
+  kill(-launcher, SIGKILL);
+  box.wait(launcher);
+  EXPECT_THAT(box.pcsample({"report"}).err, HasSubstr("finished pcsample.db from a killed run"));
+  EXPECT_THAT(box.files(), ElementsAre("pcsample.db"));
+}
+
 TEST_F(Record, WithNoRoomToWriteTheProgramStillRunsAndReportFinishesLater) {
   outcome = box.run(Command{"sh", "-c", R"(ulimit -f 40; exec "$@")", "sh"} +
                     command({}, kWork + Command{"say done"}));
