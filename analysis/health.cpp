@@ -208,7 +208,7 @@ Health assess(const Profile& profile) {
 
   health.notices = list_losses(profile, totals);
   const auto lost = [](const Notice& notice) { return notice.level == Notice::Level::kLoss; };
-  std::ranges::stable_partition(health.notices, lost);
+  std::stable_partition(health.notices.begin(), health.notices.end(), lost);
   health.complete = std::ranges::none_of(health.notices, lost);
   if (profile.samples.empty() && health.complete) {
     health.notices.push_back({Notice::Level::kInfo, explain_emptiness(profile, totals)});

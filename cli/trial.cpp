@@ -136,8 +136,10 @@ class Trial {
 }  // namespace
 }  // namespace pcsample
 
-int main(int argc, char** argv) {
+int main(int argc, char** argv) try {
   if (argc != 2) return 2;
   alarm(pcsample::kPatienceS);
   pcsample::Trial(argv[1]).run();
+} catch (const std::exception&) {
+  return 1;  // which the doctor reports
 }

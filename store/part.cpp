@@ -200,9 +200,9 @@ std::optional<Batch> PartReader::next() {
 
 uint64_t PartReader::unread_bytes() const {
   uint64_t bytes = 0;
-  for (uint64_t segment = segment_; const uint64_t size = size_of(segment_path(path_, segment));
+  for (uint64_t segment = segment_; std::filesystem::exists(segment_path(path_, segment));
        ++segment) {
-    bytes += size;
+    bytes += size_of(segment_path(path_, segment));
   }
   return bytes - std::min(bytes, offset_);
 }

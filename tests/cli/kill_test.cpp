@@ -98,12 +98,9 @@ TEST_P(KilledRun, LeavesTheEarlierProfileAndANewOneThatNeverPassesForWhole) {
 }
 
 TEST_P(KilledMerge, LeavesTheEarlierProfileOrTheWholeNewOne) {
-  const Command words = {built("bin/pcsample"),
-                         "merge",
-                         "-fo",
-                         "all.db",
-                         FIXTURE_DIR "/v1-continuous.db",
-                         FIXTURE_DIR "/v1-continuous-rerun.db"};
+  const std::string run = FIXTURE_DIR "/v1-continuous";
+  const Command words = {built("bin/pcsample"), "merge",          "-fo", "all.db",
+                         run + ".db",           run + "-rerun.db"};
   const Clock::duration usual = rehearse(words);
   const std::string merged = read_file(box.path("all.db"));
   const std::string earlier = read_file(FIXTURE_DIR "/v1-windows.db");

@@ -51,11 +51,11 @@ TEST_F(Python, GetsTheCuptiOfItsOwnWheels) {
   const std::string wheel = "venv/lib/python3.12/site-packages/nvidia/cuda_cupti/lib";
   box.run({"sh", "-c", R"(mkdir -p "$0" && cp -L "$1"/libcupti.so.* "$0")", wheel,
            built("tests/fake")});
-  outcome = box.run(
-      {"env", "VIRTUAL_ENV=" + box.path("venv").string(), built("bin/pcsample"), "python3", "-c",
-       "import ctypes, sys; ctypes.CDLL(sys.argv[1]).cuInit(0); "
-       "print(*{row.split()[-1] for row in open('/proc/self/maps') if 'libcupti' in row})",
-       built("tests/fake/libcuda.so.1")});
+  const char* script = R"(import ctypes, sys
+ctypes.CDLL(sys.argv[1]).cuInit(0)
+print(*{row.split()[-1] for row in open('/proc/self/maps') if 'libcupti' in row}))";
+  outcome = box.run({"env", "VIRTUAL_ENV=" + box.path("venv").string(), built("bin/pcsample"),
+                     "python3", "-c", script, built("tests/fake/libcuda.so.1")});
   EXPECT_THAT(outcome.out, testing::MatchesRegex("[^ ]*/" + wheel + "/libcupti[^ ]*"))
       << outcome.err;
 }
