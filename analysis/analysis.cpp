@@ -11,6 +11,7 @@
 
 #include "analysis/confidence.h"
 #include "analysis/rank.h"
+#include "analysis/trace_notices.h"
 #include "base/parallel.h"
 
 namespace pcsample {
@@ -105,7 +106,7 @@ void add_rows(Analysis& analysis, std::span<const Sample> samples) {
   const Profile& profile = analysis.profile;
   const std::vector<bool> stalls = select_stalls(profile, analysis.selection);
   const std::vector<Runs> runs =
-      runs_by_function(samples, select_functions(profile.code, analysis.selection));
+      runs_by_function(samples, select_functions(profile, analysis.selection));
   const std::vector<Evidence> evidence = weigh_evidence(profile, samples);
   const Workers workers(profile);
   std::vector<Rollup> rollups(runs.size());
@@ -153,6 +154,11 @@ void note_selection(Analysis& analysis, const Excerpt& excerpt) {
                                  static_cast<double>(excerpt.begin_ns) / 1e9,
                                  static_cast<double>(excerpt.end_ns) / 1e9));
   }
+  if (selection.timed() && !analysis.profile.traces.empty()) {
+    limits.push_back(
+        fmt::format("the operations that begin from {:g} s{}", selection.from_s.value_or(0),
+                    selection.to_s ? fmt::format(" to {:g} s", *selection.to_s) : " on"));
+  }
   if (limits.empty()) return;
   std::string text = fmt::format("Counts and shares are limited to {}.", fmt::join(limits, "; "));
   if (analysis.kernels.empty()) text += " No sample is left.";
@@ -192,6 +198,8 @@ Analysis analyze(const Profile& profile, const Selection& selection) {
         std::hypot(analysis.total_noise, size * relative_noise(row, row.cost.counts));
   }
   note_few_windows(analysis);
+  analysis.trace = summarize_traces(profile, selection);
+  relate_to_trace(analysis);
   return analysis;
 }
 

@@ -11,6 +11,7 @@
 #include "analysis/evidence.h"
 #include "analysis/health.h"
 #include "analysis/selection.h"
+#include "analysis/trace_summary.h"
 #include "analysis/workers.h"
 #include "store/profile.h"
 
@@ -40,6 +41,7 @@ struct KernelRow {
   double warp_instructions = 0;
   Evidence evidence;
   Balance balance;
+  std::optional<Durations> traced;  // none where several cubins define its name
 };
 
 struct FunctionRow {
@@ -78,6 +80,7 @@ struct Analysis {
   double total_noise = 0;    // by how much `total` may be off by chance, at 95%, as a share of it
   std::vector<Index> ranks;  // each function's position in `kernels`, or kNone
   std::vector<WorkerRow> workers;
+  TraceSummary trace;
 
   const KernelRow& row_of(Index kernel) const { return kernels.at(ranks.at(kernel)); }
 };

@@ -9,6 +9,7 @@
 #include <set>
 
 #include "analysis/incidents.h"
+#include "analysis/selection.h"
 #include "base/ranges.h"
 #include "base/shell.h"
 #include "symbolizer/allowlist.h"
@@ -149,10 +150,23 @@ void note_filtered_callees(const Profile& profile, std::vector<Notice>& notices)
                    shell_quoted(fmt::to_string(fmt::join(callees, ","))))});
 }
 
+void note_untimed(const Profile& profile, std::vector<Notice>& notices) {
+  uint64_t untimed = 0;
+  for (const Trace& trace : profile.traces) {
+    for (const auto& [key, durations] : trace.sums) untimed += durations.untimed;
+  }
+  if (untimed == 0) return;
+  notices.push_back({Notice::Level::kLoss,
+                     fmt::format("The trace has no times for {} of its operations: they had not "
+                                 "finished at exit, or CUPTI had no room on the GPU to time them.",
+                                 untimed)});
+}
+
 std::vector<Notice> list_losses(const Profile& profile, const Totals& totals) {
   std::vector<Notice> notices = process_notices(profile);
   note_unsampled(profile, notices);
   note_filtered_callees(profile, notices);
+  note_untimed(profile, notices);
   if (totals.dropped > 0) {
     notices.push_back({Notice::Level::kLoss,
                        fmt::format("The GPU dropped {} of {} samples. A higher --period avoids it.",
@@ -167,14 +181,17 @@ std::vector<Notice> list_losses(const Profile& profile, const Totals& totals) {
 
 std::string explain_no_match(const Profile& profile) {
   const Run& run = profile.run;
-  const std::vector<std::string> nearest = nearest_names(
-      run.kernels.empty() ? "" : run.kernels.front(), profile.skipped_kernels, kSuggestions);
+  std::vector<std::string> seen = traced_names(profile);
+  seen.insert(seen.end(), profile.skipped_kernels.begin(), profile.skipped_kernels.end());
+  const std::vector<std::string> nearest =
+      nearest_names(run.kernels.empty() ? "" : run.kernels.front(), seen, kSuggestions);
   const std::string selection =
       run.kernels.empty()
           ? "--exclude-kernels left out every kernel that was seen"
           : fmt::format("No sampled kernel matches --kernels {}{}", fmt::join(run.kernels, ","),
                         run.excluded_kernels.empty() ? "" : " after --exclude-kernels");
-  return fmt::format("{}. The nearest names seen: {}.", selection, fmt::join(nearest, ", "));
+  return fmt::format("{}. The nearest names seen: {}.{}", selection, fmt::join(nearest, ", "),
+                     profile.traces.empty() ? " An NVTX or Kokkos label needs --trace." : "");
 }
 
 // Why there are no samples, although nothing was lost.

@@ -74,6 +74,18 @@ std::string describe(const Incident& incident, const Profile& profile) {
                          incident.count);
     case IncidentKind::kSharedGpu:
       return describe_shared_gpu(incident, profile);
+    case IncidentKind::kTraceFailed:
+      return fmt::format("The trace lacks work; it failed at {:.2f} s: {}.",
+                         seconds(incident.begin_ns), incident.detail);
+    case IncidentKind::kTraceDropped:
+      return fmt::format("The trace lacks {} operations, which CUPTI had no room for.",
+                         incident.count);
+    case IncidentKind::kTracedInstead:
+      return fmt::format("Kernels and copies were timed instead, from {:.2f} s on.",
+                         seconds(incident.begin_ns));
+    case IncidentKind::kTraceCoarsened:
+      return "There were too many distinct labels or streams. Later ones count under the label "
+             "around them, or under no label and stream 0. Labels without counters avoid it.";
     case IncidentKind::kUnsampledLaunches:
       break;
   }
@@ -81,7 +93,8 @@ std::string describe(const Incident& incident, const Profile& profile) {
 }
 
 bool is_loss(IncidentKind kind) {
-  return kind != IncidentKind::kPeriodCoarsened && kind != IncidentKind::kWaitedInVain;
+  return kind != IncidentKind::kPeriodCoarsened && kind != IncidentKind::kWaitedInVain &&
+         kind != IncidentKind::kTracedInstead && kind != IncidentKind::kTraceCoarsened;
 }
 
 }  // namespace pcsample

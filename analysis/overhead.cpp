@@ -15,7 +15,7 @@ int64_t delay_ns(const Ledger& ledger) {
   return sum_ns;
 }
 
-std::string advise(const Ledger& ledger, bool windows) {
+std::string advise(const Ledger& ledger, bool windows, bool traced) {
   const int64_t fixed_ns = delay_ns(ledger) - ledger.launches_ns - ledger.windows_ns;
   if (fixed_ns >= std::max(ledger.launches_ns, ledger.windows_ns)) {
     return "The largest part is paid once for each context, outside your kernels. No option "
@@ -29,6 +29,7 @@ std::string advise(const Ledger& ledger, bool windows) {
     return "The largest part is launches, each of which a fine period has to see. --period auto "
            "lowers it.";
   }
+  if (traced) return "The largest part is launches, about half of whose cost is the trace's.";
   return "The largest part is CUPTI's cost for each launch. No option lowers it; fewer launches "
          "do, as with CUDA graphs.";
 }
@@ -48,7 +49,7 @@ Overhead overhead_of(const Profile& profile) {
     const bool windows =
         std::any_of(profile.contexts.begin(), profile.contexts.end(),
                     [](const Context& context) { return context.setup.mode == Mode::kWindows; });
-    overhead.advice = advise(overhead.ledger, windows);
+    overhead.advice = advise(overhead.ledger, windows, !profile.traces.empty());
   }
   return overhead;
 }

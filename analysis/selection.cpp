@@ -6,12 +6,13 @@
 #include <algorithm>
 #include <cmath>
 #include <map>
+#include <set>
 
+#include "analysis/chooser.h"
 #include "analysis/stalls.h"
 #include "base/error.h"
 #include "store/packing.h"
 #include "store/tally.h"
-#include "symbolizer/allowlist.h"
 
 namespace pcsample {
 namespace {
@@ -20,17 +21,23 @@ constexpr size_t kSuggestions = 3;
 
 double seconds(int64_t time_ns) { return static_cast<double>(time_ns) / 1e9; }
 
-// Sets the flag of each function that `entry` names, and says whether there was one.
-bool mark(const Code& code, const std::string& entry, bool value, std::vector<bool>& flags) {
-  const Allowlist list({&entry, 1}, {});
-  bool found = false;
-  for (size_t i = 0; i < flags.size(); ++i) {
-    const Function& function = code.functions[i];
-    if (function.short_name != entry && !list.selects(function.mangled_name)) continue;
-    flags[i] = value;
-    found = true;
+// Throws unless `entry` names a kernel that was sampled or traced.
+void check_known(const Profile& profile, const std::string& entry) {
+  const Chooser chooser({&entry, 1}, {});
+  for (const Function& function : profile.code.functions) {
+    if (chooser.judge(function.mangled_name, function.short_name).included) return;
   }
-  return found;
+  for (const Trace& trace : profile.traces) {
+    const Chooser::Verdicts verdicts = chooser.judge(trace);
+    for (const auto& [key, durations] : trace.sums) {
+      if (verdicts.selects(key)) return;
+    }
+  }
+  std::vector<std::string> names = traced_names(profile);
+  for (const Function& function : profile.code.functions) names.push_back(function.mangled_name);
+  if (names.empty()) return;
+  throw Error(fmt::format("no sampled kernel matches {}; the nearest are {}", entry,
+                          fmt::join(nearest_names(entry, names, kSuggestions), ", ")));
 }
 
 // What one function did in one context.
@@ -42,16 +49,38 @@ struct Portion {
 
 }  // namespace
 
-std::vector<bool> select_functions(const Code& code, const Selection& selection) {
-  std::vector<bool> flags(code.functions.size(), selection.kernels.empty());
-  for (const std::string& entry : selection.kernels) {
-    if (mark(code, entry, true, flags) || code.functions.empty()) continue;
-    std::vector<std::string> names(code.functions.size());
-    std::ranges::transform(code.functions, names.begin(), &Function::mangled_name);
-    throw Error(fmt::format("no sampled kernel matches {}; the nearest are {}", entry,
-                            fmt::join(nearest_names(entry, names, kSuggestions), ", ")));
+std::vector<std::string> traced_names(const Profile& profile) {
+  std::vector<std::string> names;
+  for (const Trace& trace : profile.traces) {
+    for (const TracedKernel& kernel : trace.kernels) names.push_back(kernel.mangled_name);
+    for (const Label& label : trace.labels) names.push_back(label.name);
   }
-  for (const std::string& entry : selection.excluded_kernels) mark(code, entry, false, flags);
+  return names;
+}
+
+std::vector<bool> select_functions(const Profile& profile, const Selection& selection) {
+  for (const std::string& entry : selection.kernels) check_known(profile, entry);
+  const Chooser chooser(selection.kernels, selection.excluded_kernels);
+  // What the labels around each kernel's launches came to.
+  std::map<std::string_view, std::set<std::pair<bool, bool>>> labelled;
+  for (const Trace& trace : profile.traces) {
+    const Chooser::Verdicts verdicts = chooser.judge(trace);
+    for (const auto& [key, durations] : trace.sums) {
+      if (key.kernel == kNone) continue;
+      const Verdict verdict = verdicts.of_label(key.label);
+      labelled[trace.kernels[key.kernel].mangled_name].emplace(verdict.included, verdict.excluded);
+    }
+  }
+  std::vector<bool> flags;
+  for (const Function& function : profile.code.functions) {
+    const Verdict own = chooser.judge(function.mangled_name, function.short_name);
+    const auto launches = labelled.find(function.mangled_name);
+    flags.push_back(launches == labelled.end()
+                        ? own.selected()
+                        : std::ranges::any_of(launches->second, [own](const auto& labels) {
+                            return (own | Verdict{labels.first, labels.second}).selected();
+                          }));
+  }
   return flags;
 }
 
@@ -74,9 +103,7 @@ std::vector<bool> select_stalls(const Profile& profile, const Selection& selecti
 }
 
 bool selects(const Selection& selection, const Slice& slice) {
-  const double middle_s = (seconds(slice.begin_ns) + seconds(slice.end_ns)) / 2;
-  return middle_s >= selection.from_s.value_or(-INFINITY) &&
-         middle_s < selection.to_s.value_or(INFINITY);
+  return selection.covers((seconds(slice.begin_ns) + seconds(slice.end_ns)) / 2);
 }
 
 Excerpt select_time(const Profile& profile, const Selection& selection) {

@@ -11,18 +11,24 @@ namespace pcsample {
 
 // What is left empty selects everything.
 struct Selection {
-  std::vector<std::string> kernels;  // allowlist entries, or short names as reports show them
+  std::vector<std::string> kernels;  // allowlist entries, labels, or short names as in reports
   std::vector<std::string> excluded_kernels;
   std::vector<std::string> stalls;  // reasons or families
   std::optional<double> from_s;
   std::optional<double> to_s;
 
   bool timed() const { return from_s || to_s; }
+  bool covers(double time_s) const {
+    return time_s >= from_s.value_or(time_s) && (!to_s || time_s < *to_s);
+  }
 };
 
-// One flag for each of Code::functions. Throws an Error, with the nearest names, for an entry that
-// matches none of them.
-std::vector<bool> select_functions(const Code& code, const Selection& selection);
+// One flag for each of Code::functions; a label selects every kernel that ran under it. Throws an
+// Error, with the nearest names, for an entry that matches nothing.
+std::vector<bool> select_functions(const Profile& profile, const Selection& selection);
+
+// The mangled names and the labels that its traces have.
+std::vector<std::string> traced_names(const Profile& profile);
 
 // One flag for each of Profile::stalls. Throws an Error for a name that is no reason or family.
 std::vector<bool> select_stalls(const Profile& profile, const Selection& selection);

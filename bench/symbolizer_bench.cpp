@@ -18,6 +18,7 @@
 #include "symbolizer/lines.h"
 #include "symbolizer/listing.h"
 #include "symbolizer/names.h"
+#include "symbolizer/naming.h"
 #include "symbolizer/nvdisasm.h"
 #include "symbolizer/subprocess.h"
 #include "symbolizer/symbolizer.h"

@@ -45,7 +45,7 @@ int annotate_verb(Words words) {
   Profile profile = open_profile(path);
   sources.apply(profile);
   const Analysis analysis = analyze(profile, selection);
-  select_functions(profile.code, options.chosen);  // a wrong name must not leave an empty output
+  select_functions(profile, options.chosen);  // a wrong name must not leave an empty output
   output.write([&](std::ostream& out, const Terminal& terminal) {
     options.terminal = terminal;
     write_annotation(out, analysis, options);

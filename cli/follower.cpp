@@ -7,6 +7,7 @@
 
 #include "base/host.h"
 #include "store/compaction.h"
+#include "symbolizer/naming.h"
 #include "symbolizer/redaction.h"
 #include "symbolizer/symbolizer.h"
 
@@ -112,7 +113,7 @@ void Follower::finish(Run run) {
          .detail = "the program did not use CUDA, and this machine has no NVIDIA GPU or driver"});
   }
   run.wall_ns = std::max(run.wall_ns, latest_ns_);
-  assign_short_names(code_);
+  assign_short_names(code_, writer_.traces());
   writer_.finish(run, code_);
 }
 

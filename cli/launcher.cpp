@@ -4,6 +4,7 @@
 #include <fmt/format.h>
 
 #include <chrono>
+#include <cstdlib>
 #include <future>
 
 #include "cli/console.h"
@@ -19,6 +20,24 @@ using std::chrono::nanoseconds;
 
 constexpr std::chrono::milliseconds kFollowInterval(50);
 
+// A tool that the user has set is left in place, since the program may rely on it.
+std::map<std::string, std::string> variables_for(const Settings& settings, const fs::path& folder) {
+  const std::string sampler = private_file("libpcsample_sampler.so");
+  std::map<std::string, std::string> variables = {{"CUDA_INJECTION64_PATH", sampler},
+                                                  {kPartsVariable, folder}};
+  if (!settings.trace && settings.scope.labels.empty()) return variables;
+  const auto offer = [&](const char* source, std::initializer_list<const char*> names) {
+    for (const char* name : names) {
+      if (std::getenv(name) == nullptr) continue;
+      return say(fmt::format("{} is set, so {} are not seen; unset it to use them", name, source));
+    }
+    variables[*names.begin()] = sampler;
+  };
+  offer("NVTX ranges", {"NVTX_INJECTION64_PATH"});
+  offer("Kokkos labels", {"KOKKOS_TOOLS_LIBS", "KOKKOS_PROFILE_LIBRARY"});
+  return variables;
+}
+
 Program start(std::span<const std::string> command, Settings& settings, Workspace& workspace,
               Streams streams) {
   try {
@@ -29,10 +48,7 @@ Program start(std::span<const std::string> command, Settings& settings, Workspac
         fmt::format("{:%FT%TZ}", fmt::gmtime(std::chrono::system_clock::to_time_t(now)));
     settings.run.tool_version = PCSAMPLE_VERSION;
     write_settings(workspace.folder(), settings);
-    return Program(command,
-                   {{"CUDA_INJECTION64_PATH", private_file("libpcsample_sampler.so")},
-                    {kPartsVariable, workspace.folder()}},
-                   streams);
+    return {command, variables_for(settings, workspace.folder()), streams};
   } catch (const std::exception&) {
     workspace.remove();
     throw;

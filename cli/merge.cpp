@@ -10,7 +10,7 @@
 #include "cli/output_path.h"
 #include "cli/profile_options.h"
 #include "store/merger.h"
-#include "symbolizer/symbolizer.h"
+#include "symbolizer/naming.h"
 
 namespace pcsample {
 namespace {
@@ -35,7 +35,7 @@ void merge(const std::vector<std::string>& paths, const std::filesystem::path& o
                       paths.front()));
     }
   }
-  assign_short_names(merger.code());
+  assign_short_names(merger.code(), merger.traces());
   merger.finish();
 }
 

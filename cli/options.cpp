@@ -82,6 +82,7 @@ SamplingOptions::SamplingOptions(CLI::App& app) : app_(app) {
                  "The share of run time that windows may cost, at fine periods")
       ->type_name("PCT")
       ->capture_default_str();
+  app.add_flag("--trace", trace_, "Also record launches, copies, and NVTX and Kokkos labels");
   scope_.emplace(app);
 }
 
@@ -118,7 +119,7 @@ Settings SamplingOptions::settings() const {
 Settings SamplingOptions::common_settings() const {
   const bool budget_valid = budget_percent_ > 0 && budget_percent_ <= 1e6;
   if (!budget_valid) throw UsageError("--overhead-budget takes a percentage above 0");
-  Settings settings{.budget = budget_percent_ / 100};
+  Settings settings{.budget = budget_percent_ / 100, .trace = trace_};
   scope_->apply(settings);
   try {
     settings.run.kernels = parse_kernel_lists(kernels_);

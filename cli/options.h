@@ -49,6 +49,7 @@ class SamplingOptions {
   std::vector<std::string> excluded_;
   std::string period_ = "auto";
   double budget_percent_ = 5;
+  bool trace_ = false;
   std::optional<ScopeOptions> scope_;  // made last, which is its place in the help
 };
 

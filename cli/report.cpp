@@ -7,6 +7,7 @@
 #include <filesystem>
 #include <iostream>
 
+#include "analysis/trace_notices.h"
 #include "base/files.h"
 #include "cli/console.h"
 #include "cli/options.h"
@@ -22,6 +23,7 @@ constexpr const char* kExamples = R"(Examples:
   pcsample report --by line --top 5
   pcsample report --by line --caused --stall long_scoreboard
   pcsample report run.db --by instruction --format csv
+  pcsample report --by launch --kernels stencil
   pcsample report run.db -o run.html
   pcsample report run.db --from 2 -o run.pprof)";
 
@@ -30,6 +32,7 @@ Format format_for(const CLI::App& app, const OutputOptions& output) {
   if (app.count("--format") > 0) return output.format();
   const std::string name = std::filesystem::path(app["--output"]->as<std::string>()).filename();
   if (name.ends_with(".pb.gz")) return Format::kPprof;
+  if (name.ends_with(".trace.json")) return Format::kChromeTrace;
   const bool callgrind = name.starts_with("callgrind.out") && output.format() == Format::kText;
   return callgrind ? Format::kCallgrind : output.format();
 }
@@ -50,7 +53,7 @@ bool shows_losses(Format format) {
 }  // namespace
 
 int report_verb(Words words) {
-  CLI::App app("Ranks the kernels, lines, instructions or stalls of a profile.", "pcsample report");
+  CLI::App app("Ranks the kernels, lines, stalls or launches of a profile.", "pcsample report");
   app.footer(kExamples);
   std::string path = kDefaultProfile;
   ReportOptions options;
@@ -62,8 +65,14 @@ int report_verb(Words words) {
                   {"line", By::kLine},
                   {"instruction", By::kInstruction},
                   {"stall", By::kStall},
-                  {"rank", By::kRank}},
-                 "What the rows are. Default: kernel");
+                  {"rank", By::kRank},
+                  {"duration", By::kDuration},
+                  {"launch", By::kLaunch},
+                  {"stream", By::kStream},
+                  {"range", By::kRange},
+                  {"device", By::kDevice}},
+                 "What the rows are; duration, launch, stream, range and device need a trace. "
+                 "Default: kernel");
   app.add_option("--top", top, "Rows to show; 0 for all. Default: 20 in text, otherwise all")
       ->check(CLI::Range(0, INT_MAX).description(""))
       ->type_name("N");
@@ -79,7 +88,8 @@ int report_verb(Words words) {
                              {"html", Format::kHtml},
                              {"pprof", Format::kPprof},
                              {"folded", Format::kFolded},
-                             {"callgrind", Format::kCallgrind}});
+                             {"callgrind", Format::kCallgrind},
+                             {"chrome-trace", Format::kChromeTrace}});
   if (!parse(app, words)) return 0;
   const Selection selection = part.selection();
   output.check(path);
@@ -92,8 +102,19 @@ int report_verb(Words words) {
   // Left for the exit to free, since freeing millions of rows takes a sixth of the time.
   static Profile& profile = *new Profile(open_profile(path));
   sources.apply(profile);
+  const bool lists = options.by == By::kLaunch || options.format == Format::kChromeTrace;
+  if (profile.traces.empty() && (lists || options.by >= By::kDuration)) {
+    throw Error(path + " has no trace; record it with --trace");
+  }
+  if (app.count("--by") == 0 && options.format == Format::kText && profile.samples.empty()) {
+    options.by = By::kDuration;
+  }
   static const Analysis& analysis = *new Analysis(analyze(profile, selection));
-  if (!shows_losses(options.format)) write_losses(std::cerr, analysis, terminal_of(STDERR_FILENO));
+  if (!shows_losses(options.format)) {
+    write_losses(std::cerr, analysis, terminal_of(STDERR_FILENO));
+    if ((lists || selection.timed()) && analysis.trace.unlisted > 0)
+      say(describe_unlisted(analysis.trace));
+  }
   output.write([&](std::ostream& out, const Terminal& terminal) {
     options.terminal = terminal;
     write_report(out, analysis, options);

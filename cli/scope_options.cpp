@@ -7,6 +7,7 @@
 
 #include "base/shell.h"
 #include "cli/verbs.h"
+#include "symbolizer/allowlist.h"
 
 namespace pcsample {
 namespace {
@@ -24,6 +25,17 @@ bool read_time(const std::string& text, int64_t& time_ns) {
   const bool valid = read(text, seconds) && seconds >= 0 && seconds <= kMostSeconds;
   if (valid) time_ns = std::llround(seconds * 1e9);
   return valid;
+}
+
+// Nsight Compute has a slash after the name of a range that is pushed and popped.
+bool read_labels(const std::string& text, std::vector<std::string>& labels) try {
+  for (const std::string& entry : parse_kernel_lists({&text, 1})) {
+    labels.push_back(entry);
+    if (entry.ends_with('/')) labels.push_back(entry.substr(0, entry.size() - 1));
+  }
+  return !Allowlist(labels, {}).empty();
+} catch (const Error& error) {
+  throw UsageError(std::string("--nvtx-include: ") + error.what());
 }
 
 }  // namespace
@@ -56,6 +68,9 @@ ScopeOptions::ScopeOptions(CLI::App& app) {
       [this](const std::string& text) {
         return (scope_.awaits_start = text == "off") || text == "on";
       });
+  add("--nvtx-include", "LIST", "Sample only launches under these NVTX ranges or Kokkos labels",
+      "labels, written as for --kernels",
+      [this](const std::string& text) { return read_labels(text, scope_.labels); });
   add("-s,--launch-skip", "N", "Skip the first N launches that match", "a count",
       [this](const std::string& text) { return read(text, scope_.launch_skip); });
   add("-c,--launch-count", "N", "Then sample each of N launches", "a count above 0",

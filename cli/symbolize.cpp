@@ -5,6 +5,7 @@
 #include "base/files.h"
 #include "cli/console.h"
 #include "cli/options.h"
+#include "symbolizer/naming.h"
 #include "symbolizer/symbolizer.h"
 
 namespace pcsample {

@@ -260,7 +260,7 @@ void write_annotation(std::ostream& out, const Analysis& analysis,
   Sources sources(analysis.profile.code);
   const Explainer explainer(analysis);
   const std::vector<Rows<InstructionRow>> rows = instructions_by_kernel(analysis);
-  const std::vector<bool> wanted = select_functions(analysis.profile.code, options.chosen);
+  const std::vector<bool> wanted = select_functions(analysis.profile, options.chosen);
   Rows<KernelRow> kernels(analysis.kernels.begin(), analysis.kernels.end());
   std::erase_if(kernels, [&wanted](const KernelRow& row) { return !wanted[row.kernel]; });
   const size_t count = std::min(options.top > 0 ? options.top : kUnlimited, kernels.size());

@@ -14,7 +14,7 @@ namespace pcsample {
 inline constexpr int kJsonVersion = 1;
 
 void write_text_report(std::ostream& out, const Analysis& analysis, const Table& ranking,
-                       std::span<const Advice> advice, const Terminal& terminal);
+                       bool of_samples, std::span<const Advice> advice, const Terminal& terminal);
 void write_json_report(std::ostream& out, const Analysis& analysis, const Table& ranking,
                        std::span<const Advice> advice);
 void write_html_report(std::ostream& out, const Analysis& analysis);
@@ -23,5 +23,6 @@ void write_html_report(std::ostream& out, const Analysis& analysis);
 void write_pprof(std::ostream& out, const Analysis& analysis);
 void write_folded(std::ostream& out, const Analysis& analysis);
 void write_callgrind(std::ostream& out, const Analysis& analysis);
+void write_chrome_trace(std::ostream& out, const Analysis& analysis);
 
 }  // namespace pcsample

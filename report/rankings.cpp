@@ -3,6 +3,7 @@
 #include "analysis/confidence.h"
 #include "report/sources.h"
 #include "report/text.h"
+#include "report/trace_tables.h"
 #include "report/words.h"
 
 namespace pcsample {
@@ -128,6 +129,17 @@ Table by_kernel(const Analysis& analysis) {
   const Column instructions = make.of("instructions", Look::kCount, [](const KernelRow& row) {
     return format_amount(row.warp_instructions);
   });
+  const auto traced = [&make](std::string_view name, auto value) {
+    return make.of(name, Look::kCount, [value](const KernelRow& row) {
+      return row.traced ? Cell{value(*row.traced)} : Cell{};
+    });
+  };
+  const Column launches = traced("launches", [](const Durations& all) { return all.count; });
+  const Column duration = traced(
+      "duration_ns", [](const Durations& all) { return static_cast<uint64_t>(all.total_ns); });
+  const Column took = traced("duration", [](const Durations& all) {
+    return format_fine_duration(static_cast<double>(all.total_ns));
+  });
   return make.table(
       {make.kernel(), make.samples(), make.share(), make.raw_samples(), make.not_issued(),
        make.top_stall(), make.kernel("full_name", &Function::full_name),
@@ -135,9 +147,9 @@ Table by_kernel(const Analysis& analysis) {
        field("sm_ns", &KernelRow::sm_ns), field("issue_utilization", &KernelRow::issue_utilization),
        field("warp_instructions", &KernelRow::warp_instructions),
        over_ranks("least_sm_ns", &Balance::least_ns), over_ranks("mean_sm_ns", &Balance::mean_ns),
-       over_ranks("most_sm_ns", &Balance::most_ns)},
-      {make.share(), make.margin().spared(), time.spared(), issuing.spared(), instructions.spared(),
-       make.kernel(), make.main_stall()});
+       over_ranks("most_sm_ns", &Balance::most_ns), launches, duration},
+      {make.share(), make.margin().spared(), took.spared(), launches.spared(), time.spared(),
+       issuing.spared(), instructions.spared(), make.kernel(), make.main_stall()});
 }
 
 Table by_function(const Analysis& analysis) {
@@ -246,6 +258,16 @@ Table whole_table(const Analysis& analysis, By by) {
       return by_stall(analysis);
     case By::kRank:
       return by_rank(analysis);
+    case By::kDuration:
+      return by_duration(analysis);
+    case By::kLaunch:
+      return by_launch(analysis);
+    case By::kStream:
+      return by_stream(analysis);
+    case By::kRange:
+      return by_range(analysis);
+    case By::kDevice:
+      return by_device(analysis);
     case By::kKernel:
       break;
   }

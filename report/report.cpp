@@ -23,8 +23,8 @@ void write_report(std::ostream& out, const Analysis& analysis, const ReportOptio
   const Table ranking = ranking_table(charged, options.by, options.top);
   switch (options.format) {
     case Format::kText:
-      return write_text_report(out, charged, ranking, Explainer(analysis).top_advice(kAdviceInText),
-                               options.terminal);
+      return write_text_report(out, charged, ranking, options.by < By::kDuration,
+                               Explainer(analysis).top_advice(kAdviceInText), options.terminal);
     case Format::kCsv:
       return write_csv(out, ranking);
     case Format::kJson:
@@ -38,6 +38,8 @@ void write_report(std::ostream& out, const Analysis& analysis, const ReportOptio
       return write_folded(out, charged);
     case Format::kCallgrind:
       return write_callgrind(out, charged);
+    case Format::kChromeTrace:
+      return write_chrome_trace(out, charged);
   }
 }
 

@@ -15,10 +15,31 @@
 
 namespace pcsample {
 
-enum class Format : uint8_t { kText, kCsv, kJson, kHtml, kPprof, kFolded, kCallgrind };
+enum class Format : uint8_t {
+  kText,
+  kCsv,
+  kJson,
+  kHtml,
+  kPprof,
+  kFolded,
+  kCallgrind,
+  kChromeTrace
+};
 
-// What a report's rows are.
-enum class By : uint8_t { kKernel, kFunction, kLine, kInstruction, kStall, kRank };
+// What a report's rows are. Those from kDuration on come from a trace.
+enum class By : uint8_t {
+  kKernel,
+  kFunction,
+  kLine,
+  kInstruction,
+  kStall,
+  kRank,
+  kDuration,
+  kLaunch,
+  kStream,
+  kRange,
+  kDevice
+};
 
 // Where text is shown.
 struct Terminal {

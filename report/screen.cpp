@@ -45,10 +45,6 @@ struct ToText {
   }
 };
 
-std::string text_of(const Column& column, size_t row, size_t columns) {
-  return std::visit(ToText{column.look, columns}, column.cell(row));
-}
-
 struct Slot {
   const Column* column;
   size_t width;
@@ -101,6 +97,10 @@ std::string lay_out(const std::vector<Slot>& slots, const auto& text_in) {
 }
 
 }  // namespace
+
+std::string text_of(const Column& column, size_t row, size_t columns) {
+  return std::visit(ToText{column.look, columns}, column.cell(row));
+}
 
 Screen::Screen(std::ostream& out, const Terminal& terminal)
     : out_(out),

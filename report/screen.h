@@ -13,6 +13,9 @@ namespace pcsample {
 // The values are the terminal's own codes.
 enum class Ink : uint8_t { kBold = 1, kFaint = 2, kRed = 31, kYellow = 33 };
 
+// A cell as people read it: printable, and text cut to `columns`.
+std::string text_of(const Column& column, size_t row, size_t columns);
+
 class Screen {
  public:
   Screen(std::ostream& out, const Terminal& terminal);

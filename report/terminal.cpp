@@ -10,6 +10,7 @@
 #include "report/rankings.h"
 #include "report/screen.h"
 #include "report/text.h"
+#include "report/trace_tables.h"
 #include "report/words.h"
 
 namespace pcsample {
@@ -22,7 +23,9 @@ constexpr size_t kSummaryNotices = 3;  // of each level
 
 void show_setup(Screen& screen, const Analysis& analysis) {
   const Profile& profile = analysis.profile;
-  screen.paragraph("GPU", describe_gpus(profile));
+  if (!profile.contexts.empty()) screen.paragraph("GPU", describe_gpus(profile));
+  if (!profile.traces.empty()) screen.paragraph("Trace", describe_trace(analysis.trace));
+  if (analysis.kernels.empty()) return;
   screen.paragraph("Sampling", fmt::format("{}, period {}, {} samples, coverage {}",
                                            describe_modes(profile), describe_periods(profile),
                                            format_count(static_cast<double>(analysis.health.shown)),
@@ -53,6 +56,11 @@ void show_overhead(Screen& screen, const Overhead& overhead) {
   screen.paragraph("Overhead", text);
 }
 
+void show_costs_and_files(Screen& screen, const Analysis& analysis, const Outputs& outputs) {
+  show_overhead(screen, analysis.health.overhead);
+  screen.line("Wrote", outputs.profile + (outputs.html.empty() ? "" : " and " + outputs.html));
+}
+
 void show_hottest_line(Screen& screen, const Analysis& analysis) {
   const Profile& profile = analysis.profile;
   const LineRow& line = analysis.lines.front();
@@ -74,6 +82,13 @@ void write_summary(std::ostream& out, const Analysis& analysis, const Outputs& o
   const std::vector<Notice> notices = all_notices(analysis);
   if (analysis.kernels.empty()) {
     for (const Level level : {Level::kLoss, Level::kInfo}) show_notices(screen, notices, level);
+    if (!analysis.trace.durations.empty()) {
+      show_setup(screen, analysis);
+      screen.blank();
+      screen.table(ranking_table(analysis, By::kDuration, 2 * kSummaryRows));
+      screen.blank();
+      show_costs_and_files(screen, analysis, outputs);
+    }
     if (!outputs.merge.empty()) screen.line("Next", outputs.merge);
     return;
   }
@@ -93,20 +108,19 @@ void write_summary(std::ostream& out, const Analysis& analysis, const Outputs& o
   show_advice(screen, analysis.profile.code, advice);
   if (advice.empty()) show_hottest_line(screen, analysis);
   show_notices(screen, notices, Level::kInfo, kSummaryNotices);
-  show_overhead(screen, analysis.health.overhead);
-  screen.line("Wrote", outputs.profile + (outputs.html.empty() ? "" : " and " + outputs.html));
+  show_costs_and_files(screen, analysis, outputs);
   screen.line("Next",
               outputs.merge.empty() ? "pcsample annotate " + outputs.profile : outputs.merge);
   show_sharper(screen, analysis, analysis.kernels.front().kernel);
 }
 
 void write_text_report(std::ostream& out, const Analysis& analysis, const Table& ranking,
-                       std::span<const Advice> advice, const Terminal& terminal) {
+                       bool of_samples, std::span<const Advice> advice, const Terminal& terminal) {
   Screen screen(out, terminal);
   const std::vector<Notice> notices = all_notices(analysis);
   show_notices(screen, notices, Level::kLoss);
   screen.paragraph("Command", analysis.profile.run.command);
-  if (!analysis.kernels.empty()) {
+  if (!analysis.kernels.empty() || !analysis.trace.durations.empty()) {
     show_setup(screen, analysis);
     show_overhead(screen, analysis.health.overhead);
     screen.blank();
@@ -116,6 +130,8 @@ void write_text_report(std::ostream& out, const Analysis& analysis, const Table&
       screen.paragraph("Rows", fmt::format("{} of {}; --top 0 shows all.", ranking.rows,
                                            ranking.rows + ranking.omitted));
     }
+  }
+  if (of_samples && !analysis.kernels.empty()) {
     show_advice(screen, analysis.profile.code, advice);
     show_sharper(screen, analysis, analysis.kernels.front().kernel);
     screen.paragraph("Note", kShareMeaning, Ink::kYellow);

@@ -122,4 +122,11 @@ std::string format_duration(int64_t time_ns) {
                              : fmt::format("{:.2f} s", milliseconds / 1000);
 }
 
+std::string format_fine_duration(double time_ns) {
+  if (time_ns < 1e6) return fmt::format("{:.1f} us", time_ns / 1e3);
+  return format_duration(std::llround(std::min(time_ns, 0x1p62)));
+}
+
+std::string format_bytes(double bytes) { return format_amount(bytes) + (bytes < 1e6 ? " B" : "B"); }
+
 }  // namespace pcsample

@@ -23,9 +23,11 @@ size_t width_of(std::string_view text);
 // since they are often paths or commands to copy.
 std::vector<std::string> wrap(std::string_view bytes, size_t columns);
 
-std::string format_count(double count);        // 1,234,568
-std::string format_share(double share);        // 12.3%
-std::string format_amount(double amount);      // 1.23 G
-std::string format_duration(int64_t time_ns);  // 12.3 ms
+std::string format_count(double count);            // 1,234,568
+std::string format_share(double share);            // 12.3%
+std::string format_amount(double amount);          // 1.23 G
+std::string format_duration(int64_t time_ns);      // 12.3 ms
+std::string format_fine_duration(double time_ns);  // the same, or 12.3 us
+std::string format_bytes(double bytes);            // 12.3 MB
 
 }  // namespace pcsample

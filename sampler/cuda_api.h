@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cuda.h>
+#include <cupti_activity.h>
 #include <cupti_callbacks.h>
 #include <cupti_pcsampling.h>
 #include <cupti_version.h>
@@ -76,6 +77,14 @@ struct Cupti {
       library, "cuptiPCSamplingSetConfigurationAttribute"};
   Entry<decltype(cuptiPCSamplingGetConfigurationAttribute)> get_configuration{
       library, "cuptiPCSamplingGetConfigurationAttribute"};
+  Entry<decltype(cuptiGetTimestamp)> timestamp{library, "cuptiGetTimestamp"};
+  Entry<decltype(cuptiActivityRegisterCallbacks)> set_buffer_callbacks{
+      library, "cuptiActivityRegisterCallbacks"};
+  Entry<decltype(cuptiActivityEnable)> enable_activity{library, "cuptiActivityEnable"};
+  Entry<decltype(cuptiActivityFlushAll)> flush_activities{library, "cuptiActivityFlushAll"};
+  Entry<decltype(cuptiActivityGetNextRecord)> next_record{library, "cuptiActivityGetNextRecord"};
+  Entry<decltype(cuptiActivityGetNumDroppedRecords)> count_dropped{
+      library, "cuptiActivityGetNumDroppedRecords"};
 };
 
 struct LoadedCupti {

@@ -28,6 +28,20 @@ constexpr auto kCaptureCalls = std::to_array<CUpti_CallbackId>({
     CUPTI_DRIVER_TRACE_CBID_cuStreamBeginCaptureToGraph_ptsz,
 });
 
+constexpr auto kLaunchCalls = std::to_array<CUpti_CallbackId>({
+    CUPTI_DRIVER_TRACE_CBID_cuLaunchKernel,
+    CUPTI_DRIVER_TRACE_CBID_cuLaunchKernel_ptsz,
+    CUPTI_DRIVER_TRACE_CBID_cuLaunchCooperativeKernel,
+    CUPTI_DRIVER_TRACE_CBID_cuLaunchCooperativeKernel_ptsz,
+    CUPTI_DRIVER_TRACE_CBID_cuLaunchKernelEx,
+    CUPTI_DRIVER_TRACE_CBID_cuLaunchKernelEx_ptsz,
+    CUPTI_DRIVER_TRACE_CBID_cuGraphLaunch,
+    CUPTI_DRIVER_TRACE_CBID_cuGraphLaunch_ptsz,
+});
+
+constexpr auto kProfilerSwitches = std::to_array<CUpti_CallbackId>(
+    {CUPTI_DRIVER_TRACE_CBID_cuProfilerStart, CUPTI_DRIVER_TRACE_CBID_cuProfilerStop});
+
 bool among(std::span<const CUpti_CallbackId> ids, CUpti_CallbackId id) {
   return std::find(ids.begin(), ids.end(), id) != ids.end();
 }
@@ -72,6 +86,9 @@ std::optional<Launch> decode(CUpti_CallbackId id, const CUpti_CallbackData& call
 }
 
 }  // namespace
+
+std::span<const CUpti_CallbackId> launch_calls() { return kLaunchCalls; }
+std::span<const CUpti_CallbackId> profiler_switches() { return kProfilerSwitches; }
 
 std::optional<Launch> as_launch(CUpti_CallbackId id, const CUpti_CallbackData& call) {
   std::optional<Launch> launch = decode(id, call);

@@ -13,7 +13,14 @@ struct Launch {
   const char* name = nullptr;    // mangled; null for a graph
   CUstream stream = nullptr;
   uint64_t blocks = 0;  // 0 for a graph
+  // These are known once the program has used a label.
+  std::optional<bool> selected;  // by --kernels, for a kernel
+  bool in_scope = false;         // of --nvtx-include
 };
+
+// The calls that launch, and cudaProfilerStart and Stop.
+std::span<const CUpti_CallbackId> launch_calls();
+std::span<const CUpti_CallbackId> profiler_switches();
 
 std::optional<Launch> as_launch(CUpti_CallbackId id, const CUpti_CallbackData& call);
 

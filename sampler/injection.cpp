@@ -1,35 +1,20 @@
-// The library's edge: the driver loads it through CUDA_INJECTION64_PATH. Nothing thrown and no
-// change to errno gets past here into the program.
+// The entry that the driver calls, having loaded the library through CUDA_INJECTION64_PATH.
 
 #include <pthread.h>
 
 #include <atomic>
-#include <cerrno>
 #include <cstdlib>
 
+#include "sampler/open_labels.h"
 #include "sampler/own_code.h"
 #include "sampler/sampler.h"
+#include "sampler/shield.h"
 
 namespace pcsample {
 namespace {
 
 // Null in a forked child, which has the parent's samples and locks but none of its threads.
 std::atomic<Sampler*> the_sampler = nullptr;
-
-template <typename Action>
-void shielded(const Action& action) noexcept {
-  const int saved_errno = errno;
-  // Cancelling the thread in here would end the process. It is cancelled at its next chance.
-  int cancellable = 0;
-  pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &cancellable);
-  try {
-    action();
-  } catch (const std::exception&) {
-    // Only the part itself or memory fails this far out, and a part that ends early tells of it.
-  }
-  pthread_setcancelstate(cancellable, nullptr);
-  errno = saved_errno;
-}
 
 void on_exit() {
   if (Sampler* sampler = the_sampler) shielded([sampler] { sampler->exit(); });
@@ -46,6 +31,10 @@ void CUPTIAPI on_callback(void*, CUpti_CallbackDomain domain, CUpti_CallbackId i
   }
 }
 
+void on_first_label() {
+  if (Sampler* sampler = the_sampler) sampler->watch_labels();
+}
+
 void initialize() {
   const char* folder = std::getenv(kPartsVariable);
   if (folder == nullptr || the_sampler != nullptr) return;
@@ -60,6 +49,7 @@ void initialize() {
   pthread_atfork(nullptr, nullptr, [] { the_sampler = nullptr; });
   std::atexit(on_exit);
   the_sampler.load()->subscribe(on_callback, loaded_ns);
+  open_labels::await_first(on_first_label);
 }
 
 }  // namespace

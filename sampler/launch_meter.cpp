@@ -9,6 +9,7 @@ namespace {
 // Calibrated on the benchmark's workloads; docs/overhead.md has the method.
 constexpr double kLaunchNs = 700;
 constexpr double kWatchedCallNs = 500;
+constexpr double kTracedLaunchNs = 900;
 // CUPTI makes threads take turns that could have launched side by side. At worst that more than
 // triples their time.
 constexpr double kContendedLaunchNs = 7500;
@@ -45,7 +46,8 @@ LaunchMeter::Reading LaunchMeter::end_spell(int64_t spell_ns, int64_t whole_ns) 
   const double launches_ns =
       contended_spells_ > 0 ? std::min(launches * kContendedLaunchNs, kMostContendedShare * spell)
                             : launches * kLaunchNs;
-  const double cost_ns = launches_ns + static_cast<double>(watched_calls_) * kWatchedCallNs;
+  const double cost_ns = launches_ns + static_cast<double>(watched_calls_) * kWatchedCallNs +
+                         (tracing_ ? launches * kTracedLaunchNs : 0);
   const double scale = static_cast<double>(whole_ns) / spell;
   return {std::llround(scale * launches), std::llround(scale * cost_ns)};
 }

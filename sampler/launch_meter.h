@@ -13,6 +13,7 @@ class LaunchMeter {
   // From any thread. They take no lock.
   void count_launch();
   void count_watched_call();
+  void count_tracing() { tracing_ = true; }
 
   struct Reading {
     int64_t launches = 0;
@@ -25,6 +26,7 @@ class LaunchMeter {
 
  private:
   std::atomic<bool> counting_ = false;
+  std::atomic<bool> tracing_ = false;
   std::atomic<int64_t> launches_ = 0;
   std::atomic<int64_t> watched_calls_ = 0;
   std::atomic<int64_t> turns_ = 0;  // launches that followed another thread's

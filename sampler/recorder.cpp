@@ -39,10 +39,24 @@ Index Recorder::stall(const std::string& name) {
 }
 
 bool Recorder::selects(const std::string& mangled_name) {
-  if (allowlist_.selects(mangled_name)) return true;
+  const bool by_name = allowlist_.selects(mangled_name);
   const std::scoped_lock lock(mutex_);
+  const auto launched = launched_.find(mangled_name);
+  if (launched != launched_.end() ? launched->second.selected : by_name) return true;
   if (skipped_.insert(mangled_name).second) pending_.skipped_kernels.push_back(mangled_name);
   return false;
+}
+
+bool Recorder::selects_launch(std::string_view mangled_name, Verdict labels) {
+  if (allowlist_.empty()) return true;
+  const std::scoped_lock lock(mutex_);
+  auto known = launched_.find(mangled_name);
+  if (known == launched_.end()) {
+    known = launched_.emplace(mangled_name, Launched{allowlist_.judge(mangled_name)}).first;
+  }
+  const bool selected = (known->second.by_name | labels).selected();
+  if (selected && !std::exchange(known->second.selected, true)) ++selections_;
+  return selected;
 }
 
 Index Recorder::function(uint64_t cubin_hash, const std::string& mangled_name) {
@@ -65,6 +79,17 @@ void Recorder::add(Index context, const Totals& totals, std::span<const Sample> 
   if (closed_) return;
   pending_.samples.insert(pending_.samples.end(), samples.begin(), samples.end());
   pending_.spreads.insert(pending_.spreads.end(), spreads.begin(), spreads.end());
+}
+
+void Recorder::add(const Trace& more) {
+  const std::scoped_lock lock(mutex_);
+  if (!closed_) (pending_.trace ? *pending_.trace : pending_.trace.emplace()).extend(more);
+}
+
+void Recorder::replace(Incident incident) {
+  const std::scoped_lock lock(mutex_);
+  std::erase_if(incidents_, [&](const Incident& other) { return other.kind == incident.kind; });
+  incidents_.push_back(std::move(incident));
 }
 
 void Recorder::report(Incident incident) {

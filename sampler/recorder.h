@@ -31,6 +31,11 @@ class Recorder {
 
   // Whether the user asked for this kernel. If not, its name is kept to suggest.
   bool selects(const std::string& mangled_name);
+  // The same for one launch, whose labels have this verdict. From then on the kernel is selected
+  // if any such launch of it was.
+  bool selects_launch(std::string_view mangled_name, Verdict labels);
+  // Grows when a kernel becomes selected in that way.
+  uint64_t selections() const { return selections_; }
   // The index for a function's samples, or kNone if they are to be filtered out.
   Index function(uint64_t cubin_hash, const std::string& mangled_name);
   std::string function_name(Index function);
@@ -39,7 +44,11 @@ class Recorder {
   void add(Index context, const Totals& totals, std::span<const Sample> samples,
            std::span<const Spread> spreads = {});
 
+  void add(const Trace& more);
+
   void report(Incident incident);
+  // In place of any earlier one of its kind.
+  void replace(Incident incident);
   // An incident whose end moves with the time, until end_ongoing() for its context.
   void report_ongoing(Incident incident);
   void end_ongoing(Index context);
@@ -54,6 +63,11 @@ class Recorder {
   bool closed() const { return closed_; }
 
  private:
+  struct Launched {
+    Verdict by_name;
+    bool selected = false;
+  };
+
   Batch take_batch(Flush kind);
 
   const std::filesystem::path folder_;
@@ -73,6 +87,8 @@ class Recorder {
   std::vector<std::string> stalls_;
   std::vector<std::string> function_names_;
   std::unordered_set<std::string> skipped_;
+  std::map<std::string, Launched, std::less<>> launched_;
+  std::atomic<uint64_t> selections_ = 0;
   Batch pending_;
   int64_t flushed_ns_;
 };

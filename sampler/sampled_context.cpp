@@ -168,6 +168,9 @@ void SampledContext::unpack(const CUpti_PCSamplingPCData& pc, Index function,
 void SampledContext::record(const CUpti_PCSamplingData& data) {
   // A window was opened for a launch at a chosen time, however late its samples come.
   const bool timely = setup_.mode == Mode::kWindows || recorder_.scope().covers(RunClock::now());
+  if (const uint64_t now = recorder_.selections(); std::exchange(selections_, now) != now) {
+    std::erase_if(functions_, [](const auto& entry) { return entry.second == kNone; });
+  }
   std::vector<Sample> samples;
   for (const CUpti_PCSamplingPCData& pc : std::span(data.pPcData, data.totalNumPcs)) {
     unpack(pc, timely ? function_of(pc) : kNone, samples);
@@ -193,7 +196,7 @@ void SampledContext::record(const CUpti_PCSamplingData& data) {
   }
 }
 
-void SampledContext::give_up(const std::string& cause) {
+bool SampledContext::give_up(const std::string& cause) {
   recorder_.end_ongoing(index_);
   if (received_ > 0) {
     recorder_.report_ongoing({.kind = IncidentKind::kSamplingEnded,
@@ -203,6 +206,7 @@ void SampledContext::give_up(const std::string& cause) {
   } else {
     recorder_.report({.kind = IncidentKind::kCannotSample, .context = index_, .detail = cause});
   }
+  return received_ > 0;
 }
 
 }  // namespace pcsample

@@ -55,8 +55,8 @@ class SampledContext {
   };
   Haul take_haul() { return std::exchange(haul_, {}); }
 
-  // Notes that nothing more will be sampled.
-  void give_up(const std::string& cause);
+  // Notes that nothing more will be sampled, and says whether anything was.
+  bool give_up(const std::string& cause);
 
  private:
   struct Stall {
@@ -83,6 +83,7 @@ class SampledContext {
   int64_t arrived_ns_ = 0;
   std::vector<Stall> stalls_;                                 // by CUPTI's index
   std::map<std::pair<uint64_t, uint32_t>, Index> functions_;  // by cubin hash and symbol index
+  uint64_t selections_ = 0;  // the recorder's, when `functions_` last forgot those it filters out
   Haul haul_;
 };
 

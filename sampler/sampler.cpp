@@ -38,7 +38,7 @@ void Sampler::with(CUcontext context, const Action& action) {
     action(*slot->second.collector);
   } catch (const std::exception& error) {
     slot->second.failed = true;
-    slot->second.collector->context().give_up(error.what());
+    if (!slot->second.collector->context().give_up(error.what())) fall_back_to_tracing();
   }
 }
 
@@ -58,10 +58,10 @@ void Sampler::subscribe(CUpti_CallbackFunc callback, int64_t loaded_ns) {
           CUPTI_CBID_RESOURCE_CONTEXT_DESTROY_STARTING, CUPTI_CBID_RESOURCE_CONTEXT_CREATED}) {
       cupti().enable_callback(1, subscriber_, CUPTI_CB_DOMAIN_RESOURCE, id);
     }
-    for (const CUpti_CallbackId id : capture_calls()) {
-      cupti().enable_callback(1, subscriber_, CUPTI_CB_DOMAIN_DRIVER_API, id);
-    }
+    watch(capture_calls());
+    if (settings_.scope.awaits_start) watch(profiler_switches());
     cupti().enable_callback(1, subscriber_, CUPTI_CB_DOMAIN_STATE, CUPTI_CBID_STATE_FATAL_ERROR);
+    if (settings_.trace) start_tracing();
     helper_.start({.watch_launches = [this](bool on) { watch_launches(on); },
                    .tick = [this](bool writing) { return tick(writing); }});
   } catch (const std::exception& error) {
@@ -86,6 +86,47 @@ std::unique_lock<std::timed_mutex> Sampler::lock_from_inside() {
   return lock;
 }
 
+void Sampler::watch(std::span<const CUpti_CallbackId> calls) {
+  for (const CUpti_CallbackId id : calls) {
+    cupti().enable_callback(1, subscriber_, CUPTI_CB_DOMAIN_DRIVER_API, id);
+  }
+}
+
+void Sampler::watch_labels() {
+  const auto lock = lock_from_inside();
+  if (!lock || stopped_ || labelled_.exchange(true)) return;
+  try {
+    watch(launch_calls());
+  } catch (const std::exception& error) {
+    end_sampling(error.what());
+  }
+}
+
+void Sampler::start_tracing() {
+  tracer_.start();
+  if (tracer_.running()) helper_.meter().count_tracing();
+}
+
+void Sampler::fall_back_to_tracing() {
+  if (settings_.trace || std::exchange(fell_back_, true)) return;
+  fallback_due_ = true;
+  try {
+    watch(launch_calls());
+  } catch (const std::exception&) {
+    // The helper starts it, a little later.
+  }
+}
+
+// CUPTI allocates as it starts, which could invalidate a capture.
+void Sampler::start_fallback() {
+  if (gate_.capturing() || stopped_ || !fallback_due_) return;
+  const Charge charge(recorder_, &Ledger::startup_ns);
+  start_tracing();
+  fallback_due_ = false;
+  if (!tracer_.running()) return;
+  recorder_.report({.kind = IncidentKind::kTracedInstead, .begin_ns = RunClock::now()});
+}
+
 void Sampler::watch_driver_calls() {
   if (std::exchange(watching_, true)) return;
   // One by one, because none may be switched off again, and as far as this CUPTI has names.
@@ -101,7 +142,7 @@ void Sampler::watch_driver_calls() {
 // may never get another entry callback.
 void Sampler::watch_launches(bool on) {
   const std::scoped_lock lock(mutex_);
-  on = on && !slots_.empty() && !helper_.serves_windows();
+  on = on && (!slots_.empty() || tracer_.running()) && !helper_.serves_windows();
   if (stopped_ || std::exchange(metering_, on) == on) return;
   cupti().enable_callback.attempt(on ? 1 : 0, subscriber_, CUPTI_CB_DOMAIN_RESOURCE,
                                   CUPTI_CBID_RESOURCE_MODULE_PROFILED);
@@ -131,9 +172,11 @@ void Sampler::on_driver_call(CUpti_CallbackId id, const CUpti_CallbackData& call
   // The thread enters the gate before it lets the lock go. Otherwise another could close a window
   // that was opened for this call, before the call is in it.
   std::unique_lock lock(mutex_, std::defer_lock);
-  if (helper_.serves_windows() && !Gate::inside() && !stopped_) {
-    helper_.meter().count_watched_call();
-    if (const std::optional<Launch> launch = as_launch(id, call)) {
+  const bool followed = !Gate::inside() && !stopped_;
+  std::optional<Launch> launch = as_launch(id, call);
+  if (followed) follow_call(id, call, launch ? &*launch : nullptr);
+  if (followed && helper_.serves_windows()) {
+    if (launch) {
       helper_.meter().count_launch();
       lock.lock();
       with(call.context, [&](Collector& collector) {
@@ -154,6 +197,26 @@ void Sampler::on_driver_call(CUpti_CallbackId id, const CUpti_CallbackData& call
     }
   }
   gate_.enter();
+}
+
+// What is done for a call whichever way samples are collected.
+void Sampler::follow_call(CUpti_CallbackId id, const CUpti_CallbackData& call, Launch* launch) {
+  helper_.meter().count_watched_call();
+  if (const std::optional<bool> started = as_profiler_switch(id)) {
+    tracer_.calls().note_profiler(call.correlationId, *started);
+  }
+  if (launch == nullptr) return;
+  if (fallback_due_) {
+    const std::scoped_lock lock(mutex_);
+    start_fallback();
+  }
+  if (!labelled_) return;
+  const Standing standing = labels_.standing();
+  if (tracer_.running()) tracer_.calls().note_label(call.correlationId, standing.label);
+  launch->in_scope = standing.in_scope;
+  if (launch->name != nullptr) {
+    launch->selected = recorder_.selects_launch(launch->name, standing.verdict);
+  }
 }
 
 void Sampler::on_resource(CUpti_CallbackId id, const CUpti_ResourceData& resource) {
@@ -214,6 +277,7 @@ void Sampler::create_context(CUcontext context) {
     slots_.insert_or_assign(context, Slot{std::move(claim), std::move(collector)});
   } catch (const std::exception& error) {
     recorder_.report({.kind = IncidentKind::kCannotSample, .detail = error.what()});
+    if (slots_.empty()) fall_back_to_tracing();
     return;
   }
   with(context, [](Collector& collector) { collector.begin(); });
@@ -255,7 +319,11 @@ void Sampler::settle() {
 bool Sampler::tick(bool writing) {
   const std::scoped_lock lock(mutex_);
   with_each([writing](Collector& collector) { collector.tick(writing); });
-  if (writing) settle();
+  start_fallback();
+  if (writing) {
+    if (!stopped_ && !gate_.capturing()) tracer_.collect(Recorder::Flush::kInterim);
+    settle();
+  }
   return !stopped_;
 }
 
@@ -268,7 +336,7 @@ void Sampler::exit() {
       watch_driver_calls();
       collector.exit();
     });
-    stopped_ = true;
+    if (!stopped_.exchange(true)) tracer_.collect(Recorder::Flush::kLast);
     settle();
   }
   recorder_.charge(&Ledger::shutdown_ns, RunClock::now() - begin_ns);

@@ -1,5 +1,5 @@
-// The sampler of one process: routes CUPTI's callbacks to each context's collector, and turns
-// every failure into a note in the part.
+// The sampler of one process: routes CUPTI's callbacks to each context's collector and to the
+// tracer, and turns every failure into a note in the part.
 #pragma once
 
 #include <atomic>
@@ -8,6 +8,7 @@
 #include <memory>
 #include <mutex>
 
+#include "sampler/activity_tracer.h"
 #include "sampler/collector.h"
 #include "sampler/gpu_claim.h"
 #include "sampler/helper.h"
@@ -24,6 +25,8 @@ class Sampler {
   // `callback` must pass what it gets to dispatch().
   void subscribe(CUpti_CallbackFunc callback, int64_t loaded_ns);
   void dispatch(CUpti_CallbackDomain domain, CUpti_CallbackId id, const void* data);
+  // The program uses labels, so launches have to be seen from now on.
+  void watch_labels();
   void exit();
 
  private:
@@ -34,6 +37,7 @@ class Sampler {
   };
 
   void on_driver_call(CUpti_CallbackId id, const CUpti_CallbackData& call);
+  void follow_call(CUpti_CallbackId id, const CUpti_CallbackData& call, Launch* launch);
   void on_resource(CUpti_CallbackId id, const CUpti_ResourceData& resource);
   void create_context(CUcontext context);
   void destroy_context(CUcontext context);
@@ -51,6 +55,12 @@ class Sampler {
   std::unique_lock<std::timed_mutex> lock_from_inside();
   void end_sampling(const std::string& cause);
 
+  // For where sampling is refused. The trace begins at the next call that allows it.
+  void fall_back_to_tracing();
+  void start_tracing();
+  void start_fallback();
+
+  void watch(std::span<const CUpti_CallbackId> calls);
   void watch_driver_calls();
   void watch_launches(bool on);
   bool tick(bool writing);
@@ -58,10 +68,14 @@ class Sampler {
 
   const Settings settings_;
   Recorder recorder_;
+  LabelTable labels_{settings_};
+  ActivityTracer tracer_{recorder_, labels_};
   Gate gate_;
   Helper helper_;
   CUpti_SubscriberHandle subscriber_ = nullptr;
   std::atomic<bool> stopped_ = false;  // CUPTI is not to be called again
+  std::atomic<bool> labelled_ = false;
+  std::atomic<bool> fallback_due_ = false;
 
   // Guards what follows it, and every closure of the gate.
   std::timed_mutex mutex_;
@@ -70,6 +84,7 @@ class Sampler {
   HelperCpu helper_cpu_;
   bool watching_ = false;  // every driver call passes the gate
   bool metering_ = false;
+  bool fell_back_ = false;
 };
 
 }  // namespace pcsample

@@ -129,7 +129,9 @@ void Windows::launch(const Launch& launch) {
   try_closing(quiet, in_order);
   Unit& unit = unit_of(launch);
   const int64_t now_ns = RunClock::now();
-  const bool wanted = unit.selected && filter_.admits(launch.handle, now_ns);
+  const bool selected = launch.selected.value_or(unit.selected);
+  unit.selected |= selected;
+  const bool wanted = selected && filter_.admits(launch.handle, launch.in_scope, now_ns);
   const bool due = wanted && (pacer_.launch(unit.account, now_ns) || filter_.wants_each());
   if (due && !window_ && await_quiet(quiet, in_order)) {
     open(unit.awaits_host ? kGlancesBeforeWaiting : 0);

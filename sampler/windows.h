@@ -39,8 +39,8 @@ class Windows : public Collector {
   // What is launched: a kernel on grids of about one size, or an executable graph, whose kernels
   // are not known.
   struct Unit {
-    std::string name;  // empty for a graph
-    bool selected = true;
+    std::string name;          // empty for a graph
+    bool selected = true;      // in any of its launches
     uint64_t unloads = 0;      // that the handle is known to have outlived
     bool awaits_host = false;  // a launch of it may have been waiting for a later one
     Pacer::Account account;

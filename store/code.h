@@ -3,6 +3,7 @@
 
 #include <cstdint>
 #include <limits>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -11,6 +12,10 @@ namespace pcsample {
 // A position in one of the profile's vectors.
 using Index = uint32_t;
 inline constexpr Index kNone = std::numeric_limits<Index>::max();
+
+inline std::optional<Index> nullable(Index index) {
+  return index == kNone ? std::nullopt : std::optional(index);
+}
 
 inline constexpr uint32_t kInstructionBytes = 16;
 

@@ -27,6 +27,7 @@ void absorb(Batch& batch, Batch later) {
   append(batch.functions, later.functions);
   append(batch.stalls, later.stalls);
   append(batch.skipped_kernels, later.skipped_kernels);
+  if (later.trace) (batch.trace ? *batch.trace : batch.trace.emplace()).extend(*later.trace);
 
   Tally tally;
   std::map<std::pair<Index, Index>, Spread> spreads;

@@ -19,8 +19,9 @@ class Merger {
   // Throws an Error if it has a process that was added before, or samples other kernels.
   void add(const Profile& profile, const std::string& name);
 
-  // Its functions need their short names before finish().
+  // These need their short names before finish().
   Code& code() { return code_; }
+  std::span<Trace> traces() { return writer_.traces(); }
   void finish() { writer_.finish(run_.value(), code_); }
 
  private:

@@ -31,6 +31,7 @@ struct Scope {
   bool first_launches = false;  // of each kernel
   uint64_t launch_skip = 0;
   std::optional<uint64_t> launch_count;
+  std::vector<std::string> labels;  // allowlist entries, of which a launch must be under one
 
   bool covers(int64_t time_ns) const { return from_ns <= time_ns && time_ns < to_ns; }
 };
@@ -43,6 +44,7 @@ struct Settings {
   bool withhold_sources = false;
   std::vector<SourceFolder> source_folders;
   Scope scope;
+  bool trace = false;
 };
 
 void write_settings(const std::filesystem::path& folder, const Settings& settings);
@@ -76,6 +78,7 @@ struct Batch {
   std::vector<Spread> spreads;
   int64_t begun_ns = 0;
   int64_t written_ns = 0;
+  std::optional<Trace> trace;  // for Trace::extend()
 };
 
 // Holds no descriptor between batches: the program may close it, and reuse its number.

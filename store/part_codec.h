@@ -18,35 +18,33 @@ template <typename T>
 void fields(T& value, auto&& visit) {
   using Type = std::remove_const_t<T>;
   constexpr auto is = []<typename... Types>() { return (std::is_same_v<Type, Types> || ...); };
-  if constexpr (is.template operator()<Digest, FunctionId, Range, Rank, SourceFolder>()) {
+  if constexpr (is.template
+                operator()<Digest, FunctionId, Label, Range, Rank, SourceFolder, TracedKernel>()) {
     auto& [a, b] = value;
     visit(a, b);
-  } else if constexpr (is.template operator()<Context>()) {
+  } else if constexpr (is.template operator()<Context, Extent>()) {
     auto& [a, b, c] = value;
     visit(a, b, c);
   } else if constexpr (is.template operator()<Counts>()) {
     auto& [a, b, c, d] = value;
     visit(a, b, c, d);
-  } else if constexpr (is.template operator()<Sample, Spread>()) {
+  } else if constexpr (is.template operator()<OperationKey, Sample, Spread>()) {
     auto& [a, b, c, d, e] = value;
     visit(a, b, c, d, e);
-  } else if constexpr (is.template operator()<Process, Totals>()) {
+  } else if constexpr (is.template operator()<Durations, Process, Totals, Trace>()) {
     auto& [a, b, c, d, e, f] = value;
     visit(a, b, c, d, e, f);
-  } else if constexpr (is.template operator()<Incident, Settings>()) {
+  } else if constexpr (is.template operator()<Incident>()) {
     auto& [a, b, c, d, e, f, g] = value;
     visit(a, b, c, d, e, f, g);
-  } else if constexpr (is.template operator()<Scope, Setup>()) {
+  } else if constexpr (is.template operator()<GpuOperation, Settings, Setup>()) {
     auto& [a, b, c, d, e, f, g, h] = value;
     visit(a, b, c, d, e, f, g, h);
-  } else if constexpr (is.template operator()<Run>()) {
+  } else if constexpr (is.template operator()<DeviceTime, Run, Scope>()) {
     auto& [a, b, c, d, e, f, g, h, i] = value;
     visit(a, b, c, d, e, f, g, h, i);
-  } else if constexpr (is.template operator()<Batch>()) {
-    auto& [a, b, c, d, e, f, g, h, i, j] = value;
-    visit(a, b, c, d, e, f, g, h, i, j);
   } else {
-    static_assert(is.template operator()<Ledger>());
+    static_assert(is.template operator()<Batch, Ledger>());
     auto& [a, b, c, d, e, f, g, h, i, j, k] = value;
     visit(a, b, c, d, e, f, g, h, i, j, k);
   }
@@ -81,6 +79,11 @@ class Encoder {
   void put(const std::vector<T>& values) {
     put(values.size());
     for (const T& value : values) put(value);
+  }
+  template <typename Key, typename T>
+  void put(const std::map<Key, T>& values) {
+    put(values.size());
+    for (const auto& [key, value] : values) put(key), put(value);
   }
   template <typename T>
   requires std::is_aggregate_v<T>
@@ -117,6 +120,14 @@ class Decoder {
   template <typename T>
   void get(std::vector<T>& values) {
     for (uint64_t left = number(); left > 0; --left) get(values.emplace_back());
+  }
+  template <typename Key, typename T>
+  void get(std::map<Key, T>& values) {
+    for (uint64_t left = number(); left > 0; --left) {
+      Key key;
+      get(key);
+      get(values[key]);
+    }
   }
   template <typename T>
   requires std::is_aggregate_v<T>

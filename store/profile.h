@@ -9,6 +9,7 @@
 
 #include "base/rank.h"
 #include "store/code.h"
+#include "store/trace.h"
 
 namespace pcsample {
 
@@ -164,7 +165,11 @@ enum class IncidentKind : uint8_t {
   kWaitedInVain = 7,       // a launch was held back for this span while its window was open
   kStaleModule = 8,        // from `begin_ns` on, samples may be charged to unloaded kernels
   kSharedGpu = 9,          // the process with pid `count` was sampling the GPU `detail` already
-  kLast = kSharedGpu,
+  kTraceFailed = 10,       // the trace lacks work from `begin_ns` on; `detail` gives the cause
+  kTraceDropped = 11,      // CUPTI dropped `count` operations
+  kTracedInstead = 12,     // sampling failed, so tracing began at `begin_ns`
+  kTraceCoarsened = 13,    // there were too many labels or streams to keep all apart
+  kLast = kTraceCoarsened,
 };
 
 // Something that makes the profile less than what was asked for.
@@ -190,6 +195,7 @@ struct Profile {
   std::vector<StoredCubin> cubins;
   std::vector<Incident> incidents;
   std::vector<std::string> skipped_kernels;  // mangled names that ran but were not selected
+  std::vector<Trace> traces;                 // at most one for each process; format 1 has none
 };
 
 }  // namespace pcsample

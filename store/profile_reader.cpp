@@ -13,6 +13,7 @@
 #include "base/files.h"
 #include "store/schema.h"
 #include "store/sqlite.h"
+#include "store/trace_tables.h"
 
 namespace pcsample {
 namespace {
@@ -50,6 +51,7 @@ class Reader {
     room.get();
     read_slices();
     read_spreads();
+    read_trace_tables();
     read_samples(database_, "ASC", profile_.samples.begin());
     code.get();
     check_totals();
@@ -267,6 +269,16 @@ class Reader {
           "windows");
       profile_.spreads.push_back(row);
     }
+  }
+
+  void read_trace_tables() {
+    if (version_ == 1) return;
+    std::optional<std::vector<Trace>> traces = read_traces(database_);
+    const auto sound = [this](const Trace& trace) {
+      return trace.process < profile_.processes.size() && trace.sound();
+    };
+    require(traces && std::ranges::all_of(*traces, sound), "traces");
+    profile_.traces = *std::move(traces);
   }
 
   void read_cubins() {

@@ -9,6 +9,7 @@
 #include "store/packing.h"
 #include "store/schema.h"
 #include "store/tally.h"
+#include "store/trace_tables.h"
 
 namespace pcsample {
 namespace {
@@ -16,10 +17,8 @@ namespace {
 using sql::Statement;
 
 constexpr size_t kRowsAtOnce = 64;
-
-std::optional<Index> nullable(Index index) {
-  return index == kNone ? std::nullopt : std::optional(index);
-}
+// So that a profile of many ranks can still be opened. Sums go on beyond it.
+constexpr size_t kMostOperations = 2'000'000;
 
 }  // namespace
 
@@ -69,7 +68,8 @@ Index ProfileWriter::add_process() {
 }
 
 void ProfileWriter::fold(Index process, const Batch& batch) {
-  auto& [history, indexes] = processes_[process];
+  History& history = processes_[process].history;
+  Indexes& indexes = processes_[process].indexes;
   put_process(process, batch.process);
   for (size_t i = 0; i < batch.contexts.size(); ++i) {
     if (i == indexes.contexts.size()) indexes.contexts.push_back(context_count_++);
@@ -89,6 +89,19 @@ void ProfileWriter::fold(Index process, const Batch& batch) {
   add_samples(samples, std::identity());
   history.add(batch.begun_ns, batch.written_ns, samples);
   add_spreads(batch.spreads, indexes);
+  if (batch.trace) add_trace(process, *batch.trace);
+}
+
+void ProfileWriter::add_trace(Index process, const Trace& more) {
+  Index& position = processes_[process].trace;
+  if (position == kNone) {
+    position = traces_.size();
+    traces_.push_back({process});
+  }
+  traces_[position].extend({process, more.kernels, more.labels, {}, more.sums, more.devices});
+  const size_t taken = std::min(more.operations.size(), kMostOperations - operation_count_);
+  write_operations(database_, process, std::span(more.operations).first(taken));
+  operation_count_ += taken;
 }
 
 std::vector<Index> ProfileWriter::add_profile(const Profile& profile) {
@@ -127,6 +140,7 @@ std::vector<Index> ProfileWriter::add_profile(const Profile& profile) {
   }
   add_slices(slices);
   for (const StoredCubin& cubin : profile.cubins) add_cubin(cubin);
+  for (const Trace& trace : profile.traces) add_trace(first_process + trace.process, trace);
   return indexes.functions;
 }
 
@@ -241,6 +255,7 @@ void ProfileWriter::finish(const Run& run, const Code& code) {
   for (Index id = 0; id < code.functions.size(); ++id) name.run(code.functions[id].short_name, id);
 
   for (const Folded& process : processes_) add_slices(process.history.slices());
+  for (const Trace& trace : traces_) write_trace(database_, trace);
 
   Statement(database_, "INSERT INTO _run VALUES (0, ?, ?, ?, ?, ?, ?, ?)")
       .run(run.command, run.started_at, run.tool_version, run.period, run.wall_ns, run.exit_status,

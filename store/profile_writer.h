@@ -36,8 +36,11 @@ class ProfileWriter {
   // Stores what was appended to `code` since the last call. It runs parallel to functions().
   void add_code(const Code& code);
 
+  // Without their operations, which are stored as they come.
+  std::span<Trace> traces() { return traces_; }
+
   void commit();
-  // `code` has its short names by now.
+  // `code` and traces() have their short names by now.
   void finish(const Run& run, const Code& code);
 
  private:
@@ -52,6 +55,7 @@ class ProfileWriter {
   struct Folded {
     History history;
     Indexes indexes;
+    Index trace = kNone;
   };
 
   void put_process(Index id, const Process& process);
@@ -62,6 +66,7 @@ class ProfileWriter {
   void add_spreads(std::span<const Spread> spreads, const Indexes& indexes);
   void add_slices(std::span<const Slice> slices);
   void add_cubin(const StoredCubin& cubin);
+  void add_trace(Index process, const Trace& more);
 
   sql::Database database_;
   std::vector<Folded> processes_;
@@ -70,6 +75,8 @@ class ProfileWriter {
   std::map<std::pair<uint64_t, std::string>, Index> function_indexes_;
   std::map<std::string, Index> stall_indexes_;
   std::set<uint64_t> stored_cubins_;
+  std::vector<Trace> traces_;
+  size_t operation_count_ = 0;
   Index stored_functions_ = 0;
   Index stored_frames_ = 0;
   Index stored_files_ = 0;

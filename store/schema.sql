@@ -65,6 +65,48 @@ CREATE TABLE _spread (
 
 CREATE TABLE _skipped_kernel (mangled_name TEXT PRIMARY KEY);
 
+-- store/trace.h gives the meanings of these. Ids count within a process.
+CREATE TABLE _trace (process INTEGER PRIMARY KEY);
+
+CREATE TABLE _traced_kernel (
+  process INTEGER NOT NULL, id INTEGER NOT NULL, mangled_name TEXT NOT NULL,
+  short_name TEXT NOT NULL, PRIMARY KEY (process, id)) WITHOUT ROWID;
+
+CREATE TABLE _label (
+  process INTEGER NOT NULL, id INTEGER NOT NULL, name TEXT NOT NULL, parent INTEGER,
+  PRIMARY KEY (process, id)) WITHOUT ROWID;
+
+CREATE TABLE _operation (
+  process INTEGER NOT NULL, activity INTEGER NOT NULL, device INTEGER NOT NULL,
+  stream INTEGER NOT NULL, kernel INTEGER, label INTEGER, call INTEGER NOT NULL,
+  in_graph INTEGER NOT NULL, begin_ns INTEGER NOT NULL, end_ns INTEGER NOT NULL,
+  bytes INTEGER NOT NULL, grid_x INTEGER NOT NULL, grid_y INTEGER NOT NULL, grid_z INTEGER NOT NULL,
+  block_x INTEGER NOT NULL, block_y INTEGER NOT NULL, block_z INTEGER NOT NULL);
+
+CREATE TABLE _operation_sum (
+  process INTEGER NOT NULL, activity INTEGER NOT NULL, device INTEGER NOT NULL,
+  stream INTEGER NOT NULL, kernel INTEGER, label INTEGER, count INTEGER NOT NULL,
+  untimed INTEGER NOT NULL, bytes INTEGER NOT NULL, total_ns INTEGER NOT NULL,
+  least_ns INTEGER NOT NULL, most_ns INTEGER NOT NULL);
+
+CREATE TABLE _device_time (
+  process INTEGER NOT NULL, device INTEGER NOT NULL, begin_ns INTEGER NOT NULL,
+  end_ns INTEGER NOT NULL, kernels_ns INTEGER NOT NULL, concurrent_ns INTEGER NOT NULL,
+  copies_ns INTEGER NOT NULL, hidden_ns INTEGER NOT NULL, shared_ns INTEGER NOT NULL,
+  late_ns INTEGER NOT NULL);
+
+CREATE VIEW _activity (id, name) AS
+VALUES (0, 'kernel'), (1, 'to_device'), (2, 'to_host'), (3, 'on_device'), (4, 'between_devices'),
+  (5, 'other_copy'), (6, 'fill');
+
+CREATE VIEW _label_path AS
+WITH RECURSIVE paths (process, id, path) AS (
+  SELECT process, id, name FROM _label WHERE parent IS NULL
+  UNION ALL
+  SELECT l.process, l.id, path || ' / ' || name
+  FROM paths JOIN _label l ON l.process = paths.process AND l.parent = paths.id)
+SELECT * FROM paths;
+
 CREATE VIEW run AS
 SELECT command, started_at, tool_version, wall_ns, exit_status, scope FROM _run;
 
@@ -86,7 +128,8 @@ SELECT
     WHEN 0 THEN 'cannot_sample' WHEN 1 THEN 'sampling_ended' WHEN 2 THEN 'overflow'
     WHEN 3 THEN 'period_coarsened' WHEN 4 THEN 'window_unfinished'
     WHEN 5 THEN 'unsampled_launches' WHEN 6 THEN 'damaged_part' WHEN 7 THEN 'waited_in_vain'
-    WHEN 8 THEN 'stale_module' WHEN 9 THEN 'shared_gpu'
+    WHEN 8 THEN 'stale_module' WHEN 9 THEN 'shared_gpu' WHEN 10 THEN 'trace_failed'
+    WHEN 11 THEN 'trace_dropped' WHEN 12 THEN 'traced_instead' WHEN 13 THEN 'trace_coarsened'
   END AS kind,
   process AS process_id, context AS context_id, begin_ns, end_ns, count, detail
 FROM _incident;
@@ -143,3 +186,29 @@ SELECT path AS file,
   END AS state,
   CAST(text AS TEXT) AS text
 FROM _file;
+
+CREATE VIEW operations AS
+SELECT o.process AS process_id, device, stream, a.name AS activity, short_name AS kernel,
+  path AS label, in_graph, iif(end_ns > 0, begin_ns, NULL) AS begin_ns,
+  iif(end_ns > 0, end_ns - begin_ns, NULL) AS duration_ns, bytes,
+  grid_x, grid_y, grid_z, block_x, block_y, block_z
+FROM _operation o
+JOIN _activity a ON a.id = activity
+LEFT JOIN _traced_kernel k ON k.process = o.process AND k.id = o.kernel
+LEFT JOIN _label_path l ON l.process = o.process AND l.id = o.label;
+
+CREATE VIEW durations AS
+SELECT s.process AS process_id, device, stream, a.name AS activity, short_name AS kernel,
+  path AS label, count, untimed, bytes, total_ns, iif(count > untimed, least_ns, NULL) AS least_ns,
+  iif(count > untimed, most_ns, NULL) AS most_ns
+FROM _operation_sum s
+JOIN _activity a ON a.id = activity
+LEFT JOIN _traced_kernel k ON k.process = s.process AND k.id = s.kernel
+LEFT JOIN _label_path l ON l.process = s.process AND l.id = s.label;
+
+CREATE VIEW devices AS
+SELECT process AS process_id, device, begin_ns, end_ns,
+  kernels_ns + copies_ns - hidden_ns AS busy_ns,
+  end_ns - begin_ns - (kernels_ns + copies_ns - hidden_ns) AS idle_ns,
+  kernels_ns, concurrent_ns, copies_ns, hidden_ns, shared_ns, late_ns
+FROM _device_time;

@@ -139,12 +139,14 @@ Allowlist::Allowlist(Allowlist&&) noexcept = default;
 Allowlist& Allowlist::operator=(Allowlist&&) noexcept = default;
 Allowlist::~Allowlist() = default;
 
-bool Allowlist::selects(std::string_view mangled) const {
-  if (included_.empty() && excluded_.empty()) return true;
+bool Allowlist::empty() const { return included_.empty() && excluded_.empty(); }
+
+Verdict Allowlist::judge(std::string_view mangled) const {
+  if (empty()) return {.included = true};
   const Spellings name(mangled);
   const auto matches = [&](const Pattern& pattern) { return pattern.matches(name); };
-  return (included_.empty() || std::ranges::any_of(included_, matches)) &&
-         std::ranges::none_of(excluded_, matches);
+  return {included_.empty() || std::ranges::any_of(included_, matches),
+          std::ranges::any_of(excluded_, matches)};
 }
 
 std::vector<std::string> nearest_names(std::string_view entry, std::span<const std::string> mangled,

@@ -15,6 +15,17 @@ inline constexpr std::string_view kRegexPrefix = "regex:";
 // brackets, and reads `@FILE`. Throws Error.
 std::vector<std::string> parse_kernel_lists(std::span<const std::string> lists);
 
+// What an allowlist makes of a name. A launch is judged by all of its names together.
+struct Verdict {
+  bool included = false;
+  bool excluded = false;
+
+  bool selected() const { return included && !excluded; }
+  Verdict operator|(Verdict other) const {
+    return {included || other.included, excluded || other.excluded};
+  }
+};
+
 class Allowlist {
  public:
   // No `included` entry means every kernel. Throws Error for an entry that is not valid.
@@ -23,8 +34,10 @@ class Allowlist {
   Allowlist& operator=(Allowlist&&) noexcept;
   ~Allowlist();
 
-  // Safe to call from several threads.
-  bool selects(std::string_view mangled) const;
+  // These are safe to call from several threads. A label is a name that is not mangled.
+  Verdict judge(std::string_view mangled) const;
+  bool selects(std::string_view mangled) const { return judge(mangled).selected(); }
+  bool empty() const;
 
  private:
   class Pattern;

@@ -191,11 +191,4 @@ void symbolize(std::span<const CubinRequest> cubins, Sources sources, Code& code
   }
 }
 
-void assign_short_names(Code& code) {
-  std::vector<std::string> names(code.functions.size());
-  std::ranges::transform(code.functions, names.begin(), &Function::mangled_name);
-  names = short_names(names);
-  for (size_t i = 0; i < names.size(); ++i) code.functions[i].short_name = std::move(names[i]);
-}
-
 }  // namespace pcsample

@@ -26,7 +26,4 @@ enum class Sources : uint8_t { kSkip, kRead };
 void symbolize(std::span<const CubinRequest> cubins, Sources sources, Code& code,
                std::span<const SourceFolder> folders = {});
 
-// Gives every function a short name that is distinct within `code`.
-void assign_short_names(Code& code);
-
 }  // namespace pcsample

@@ -23,7 +23,7 @@ Flags named_by(const Diff& diff, const std::vector<std::string>& entries) {
     size_t misses = 0;
     for (const Side side : kSides) {
       try {
-        const std::vector<bool> flags = select_functions(diff.profile(side).code, {{entry}});
+        const std::vector<bool> flags = select_functions(diff.profile(side), {{entry}});
         std::transform(flags.begin(), flags.end(), named[side].begin(), named[side].begin(),
                        std::logical_or());
       } catch (const Error&) {
@@ -45,7 +45,7 @@ void keep_chosen(const Diff& diff, const KernelChoice& choice, std::vector<Kerne
   Flags excluded;
   for (const Side side : kSides) {
     excluded[side] =
-        select_functions(diff.profile(side).code, {.excluded_kernels = choice.excluded_kernels});
+        select_functions(diff.profile(side), {.excluded_kernels = choice.excluded_kernels});
     excluded[side].flip();
   }
   std::erase_if(pairs, [&](const KernelPair& pair) {
@@ -70,7 +70,7 @@ size_t drop_unshared(const Diff& diff, std::vector<KernelPair>& pairs) {
 KernelPair named_pair(const Diff& diff, const Both<std::vector<std::string>>& entries) {
   KernelPair pair;
   for (const Side side : kSides) {
-    const std::vector<bool> flags = select_functions(diff.profile(side).code, {entries[side]});
+    const std::vector<bool> flags = select_functions(diff.profile(side), {entries[side]});
     for (Index function = 0; function < flags.size(); ++function) {
       if (flags[function]) pair[side].push_back(function);
     }

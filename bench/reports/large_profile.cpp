@@ -11,6 +11,7 @@
 
 #include "base/files.h"
 #include "store/profile_writer.h"
+#include "symbolizer/naming.h"
 #include "symbolizer/symbolizer.h"
 
 namespace pcsample {

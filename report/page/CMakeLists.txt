@@ -27,9 +27,9 @@ add_library(pcsample_assets OBJECT ${CMAKE_CURRENT_BINARY_DIR}/assets.cpp)
 # Numbers that only the page shows.
 set(views ${PROJECT_SOURCE_DIR}/analysis/views)
 target_sources(pcsample_analysis PRIVATE
-  ${views}/diagnosis.cpp ${views}/icicle.cpp ${views}/timeline.cpp)
+  ${views}/diagnosis.cpp ${views}/icicle.cpp ${views}/stream_lanes.cpp ${views}/timeline.cpp)
 
 target_sources(pcsample_report PRIVATE
-  code_packer.cpp figures.cpp html.cpp kernel_block.cpp markup.cpp overview.cpp packed.cpp
-  page_data.cpp ranking_cards.cpp run_cards.cpp $<TARGET_OBJECTS:pcsample_assets>)
+  axis.cpp code_packer.cpp figures.cpp html.cpp kernel_block.cpp markup.cpp overview.cpp packed.cpp
+  page_data.cpp ranking_cards.cpp run_cards.cpp trace_cards.cpp $<TARGET_OBJECTS:pcsample_assets>)
 target_link_libraries(pcsample_report PRIVATE Threads::Threads)

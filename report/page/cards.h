@@ -20,6 +20,9 @@ Html timeline_card(const Analysis& analysis);
 // Empty unless several ranks or processes were sampled.
 Html workers_card(const Analysis& analysis);
 
+// Empty without a trace. These and the ledger's need no samples.
+Html trace_cards(const Analysis& analysis);
+
 Html ledger_cards(const Overhead& overhead);
 Html samples_card(const Analysis& analysis);
 

@@ -42,14 +42,19 @@ Html loss_banner(const Analysis& analysis) {
 
 Html overview(const Analysis& analysis, const Explainer& explainer, Sources& sources) {
   Html notes = notice_list(all_notices(analysis), Notice::Level::kInfo);
-  if (analysis.kernels.empty()) return notes;
+  const Html trace = trace_cards(analysis);
+  if (analysis.kernels.empty()) {
+    if (trace.source.empty()) return notes;
+    return markup("{}<div class=cards>{}{}</div>", notes, trace,
+                  ledger_cards(analysis.health.overhead));
+  }
   const Html icicle =
       card("wide", "Where the time goes", "Kernels, their lines, and the code inlined at each",
            {"<div id=icicle></div>"});
-  return markup("{}{}<div class=cards>{}{}{}{}{}{}{}{}</div>", facts(analysis), notes,
+  return markup("{}{}<div class=cards>{}{}{}{}{}{}{}{}{}</div>", facts(analysis), notes,
                 advice_card(analysis, explainer, sources), lines_card(analysis, explainer, sources),
                 kernels_card(analysis), workers_card(analysis), icicle, timeline_card(analysis),
-                ledger_cards(analysis.health.overhead), samples_card(analysis));
+                trace, ledger_cards(analysis.health.overhead), samples_card(analysis));
 }
 
 }  // namespace pcsample

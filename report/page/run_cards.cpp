@@ -1,8 +1,8 @@
 // The cards about the run itself: its timeline, its ranks, its overhead and its samples.
 #include <algorithm>
-#include <cmath>
 
 #include "analysis/views/timeline.h"
+#include "report/page/axis.h"
 #include "report/page/cards.h"
 #include "report/page/figures.h"
 #include "report/text.h"
@@ -14,31 +14,8 @@ namespace {
 constexpr size_t kLanes = 8;
 constexpr size_t kBalancedKernels = 8;
 constexpr size_t kLongestName = 48;
-constexpr double kMostTicks = 10;
 
 double seconds(int64_t time_ns) { return static_cast<double>(time_ns) / 1e9; }
-
-// The time that the timeline spans. It is never empty.
-struct Axis {
-  double begin_s;
-  double length_s;
-
-  double percent(double time_s) const { return 100 * (time_s - begin_s) / length_s; }
-};
-
-// At multiples of 1, 2 or 5 times a power of ten.
-Html ticks(const Axis& axis) {
-  const double least = axis.length_s / kMostTicks;
-  const double power = std::pow(10, std::floor(std::log10(least)));
-  const double step = power * (2 * power >= least ? 2 : 5 * power >= least ? 5 : 10);
-  Html marks;
-  for (int i = 0; i <= kMostTicks; ++i) {
-    const double time_s = step * (std::ceil(axis.begin_s / step) + i);
-    if (axis.percent(time_s) > 100) break;
-    marks += markup("<span style='left:{:.2f}%'>{:g} s</span>", axis.percent(time_s), time_s);
-  }
-  return marks;
-}
 
 Html lane(const Analysis& analysis, const Timeline& timeline, const Timeline::Lane& lane,
           const Axis& axis) {

@@ -4,7 +4,7 @@ add_library(fake_cuda SHARED driver.cpp gpu.cpp trial_api.cpp)
 target_link_libraries(fake_cuda PUBLIC pcsample_cupti_headers Threads::Threads ${CMAKE_DL_LIBS})
 set_target_properties(fake_cuda PROPERTIES OUTPUT_NAME cuda SOVERSION 1)
 
-add_library(fake_cupti SHARED cupti.cpp)
+add_library(fake_cupti SHARED activity.cpp cupti.cpp)
 target_link_libraries(fake_cupti PUBLIC fake_cuda)
 set_target_properties(fake_cupti PROPERTIES OUTPUT_NAME cupti SOVERSION ${CUDAToolkit_VERSION_MAJOR})
 
@@ -14,7 +14,7 @@ add_custom_command(OUTPUT ${cubin}
     ${CMAKE_CURRENT_SOURCE_DIR}/kernels.cu
   DEPENDS kernels.cu)
 
-add_executable(fake_app app.cpp counting.cpp ${cubin})
+add_executable(fake_app app.cpp counting.cpp labels.cpp ${cubin})
 target_compile_definitions(fake_app PRIVATE FAKE_CUBIN="${cubin}")
 target_link_libraries(fake_app PRIVATE fake_cupti pcsample_base)
 target_link_options(fake_app PRIVATE LINKER:--no-as-needed)

@@ -1,5 +1,6 @@
 // fake_app STEP...: a CUDA program for the simulated GPU. Each argument is one step, such as
-// "launch alpha 1000 500". Times are in microseconds, except for `sleep`.
+// "launch alpha 1000 500". Times are in microseconds, except for `sleep`. $FAKE_EARLY_LABEL opens
+// an NVTX range before CUDA starts.
 
 #include <fcntl.h>
 #include <sys/wait.h>
@@ -15,6 +16,7 @@
 #include "base/files.h"
 #include "tests/fake/counting.h"
 #include "tests/fake/gpu.h"
+#include "tests/fake/labels.h"
 
 namespace fake {
 namespace {
@@ -95,6 +97,37 @@ class App {
     }
   }
 
+  // "COUNT" launches of alpha from each of eight threads, under a label with the thread's number.
+  void eight_threads() {
+    const int count = next(1);
+    std::vector<std::jthread> threads;
+    for (size_t i = 0; i < 8; ++i) {
+      threads.emplace_back([=, job = Job{loaded_.at("alpha"), 1, 1}] {
+        open_label("nvtx", "thread" + std::to_string(i));
+        repeat(count, [&] { launch(job, stream(i)); });
+        close_label("nvtx");
+      });
+    }
+  }
+
+  // "COUNT" launches of alpha, each under a label of its own.
+  void numbered_labels() {
+    for (int i = 0, count = next(1); i < count; ++i) {
+      open_label("nvtx", "step" + std::to_string(i));
+      launch({loaded_.at("alpha"), 1}, nullptr);
+      close_label("nvtx");
+    }
+  }
+
+  // "STREAM KIND DURATION BYTES", with CUPTI's number for the kind.
+  void copy_once() {
+    CUstream own = stream(next<size_t>());
+    Job job{.copy_kind = static_cast<uint8_t>(next<int>())};
+    job.duration_us = next<double>();
+    job.bytes = next<uint64_t>();
+    copy(job, own);
+  }
+
   // "HOLD_MS REPLAYS": a graph of 300 us of alpha and 100 of beta.
   void graph() {
     begin_capture(stream(0));
@@ -135,6 +168,27 @@ class App {
          job.sms = sms;
          repeat(next(1), [&] { launch(job, nullptr); });
        }},
+      {"launch_in",  // "STREAM KERNEL DURATION"
+       [this] {
+         CUstream own = stream(next<size_t>());
+         launch(next_job(), own);
+       }},
+      {"copy", [this] { copy_once(); }},
+      {"open",  // "HOW NAME"
+       [this] {
+         const auto how = next<std::string>();
+         open_label(how, next<std::string>());
+       }},
+      {"close", [this] { close_label(next<std::string>()); }},
+      {"eight_threads", [this] { eight_threads(); }},
+      {"numbered_labels", [this] { numbered_labels(); }},
+      {"large_graph",  // "KERNELS REPLAYS"
+       [this] {
+         const std::vector<Job> jobs(next<size_t>(), {loaded_.at("alpha"), 0.25, 1});
+         repeat(next(1), [&] { launch_graph(jobs); });
+       }},
+      {"drop_records",
+       [this] { with_gpu([this](Gpu&) { machine().dropped_records = next<size_t>(); }); }},
       {"sync", synchronize},
       {"memset", [this] { clear_memory(next<double>()); }},
       {"persist",
@@ -202,6 +256,7 @@ class App {
 }  // namespace fake
 
 int main(int argc, char** argv) {
+  if (const char* name = std::getenv("FAKE_EARLY_LABEL")) fake::open_label("nvtx", name);
   // Never destroyed: CUPTI's records point at its kernels' names.
   static auto* const app = new fake::App;
   for (int i = 1; i < argc; ++i) app->run(argv[i]);

@@ -1,5 +1,4 @@
-// The simulated CUPTI. FAKE_CUPTI_FAIL="FUNCTION ERROR N" fails that function from its Nth call on;
-// the error 0 for cuptiPCSamplingGetNumStallReasons or cuptiGetVersion makes it answer zero.
+// The simulated CUPTI's callbacks and PC sampling.
 //
 // A kernel's samples are three quarters `long_scoreboard` at offset 16, with half of those not
 // issued, and the rest `selected` at offset 32.
@@ -7,17 +6,16 @@
 #include <algorithm>
 #include <chrono>
 #include <cstdio>
-#include <cstdlib>
 #include <deque>
-#include <optional>
 #include <span>
-#include <sstream>
 #include <thread>
 
+#include "tests/fake/failure.h"
 #include "tests/fake/gpu.h"
 
 namespace {
 
+using fake::failure_of;
 using fake::machine;
 
 // In no order, as the real list is.
@@ -51,17 +49,6 @@ Session& session_of(CUcontext context) {
   static auto& sessions =
       *new std::array<Session, fake::kDevices>{{{machine().gpus[0]}, {machine().gpus[1]}}};
   return sessions.at(fake::device_of(context));
-}
-
-std::optional<CUptiResult> failure_of(const std::string& function) {
-  static std::atomic<int> calls = 0;
-  const char* setting = std::getenv("FAKE_CUPTI_FAIL");
-  std::string name;
-  int error = 0;
-  int first = 1;
-  std::istringstream(setting != nullptr ? setting : "") >> name >> error >> first;
-  if (name != function || ++calls < first) return std::nullopt;
-  return static_cast<CUptiResult>(error);
 }
 
 void decode(Session& session, bool flush) {
@@ -105,12 +92,14 @@ std::unique_lock<std::mutex> take_edge(const Session& session, std::chrono::micr
   lock.unlock();
   const double end_us =
       std::max(until_us, fake::Gpu::now_us()) + static_cast<double>(duration.count());
+  ++machine().edges;
   do {
     if (machine().threads_in_driver > (fake::in_driver() ? 1 : 0)) {
       fake::deadlock("an edge met another thread in the driver");
     }
     std::this_thread::sleep_for(std::chrono::microseconds(20));
   } while (fake::Gpu::now_us() < end_us);
+  --machine().edges;
   lock.lock();
   session.gpu.advance();
   return lock;

@@ -15,6 +15,11 @@ namespace {
 
 thread_local int driver_depth = 0;
 thread_local bool in_launch = false;
+thread_local bool in_resource = false;
+thread_local uint32_t correlation = 0;
+// It wraps around early, as a long run's does in time.
+std::atomic<uint32_t> last_correlation = UINT32_MAX - 20;
+const Kernel internal;
 std::atomic<CUcontext> current_context = nullptr;
 
 // Every module is loaded at one address, and CUPTI forgets one only while it is sampling.
@@ -37,12 +42,15 @@ template <typename Body>
 CUresult call(CUpti_CallbackId id, const char* name, const void* params, const Body& body,
               const char* symbol = nullptr) {
   CUresult result = CUDA_SUCCESS;
+  uint32_t own_correlation = 0;
+  while (own_correlation == 0) own_correlation = ++last_correlation;
   CUpti_CallbackData data{.callbackSite = CUPTI_API_ENTER,
                           .functionName = name,
                           .functionParams = params,
                           .functionReturnValue = &result,
                           .symbolName = symbol,
-                          .context = current_context};
+                          .context = current_context,
+                          .correlationId = own_correlation};
   const auto fire = [&] {
     in_launch = symbol != nullptr;
     const bool fired = machine().hooks.fire(CUPTI_CB_DOMAIN_DRIVER_API, id, &data);
@@ -51,6 +59,7 @@ CUresult call(CUpti_CallbackId id, const char* name, const void* params, const B
   };
   if (fire() && symbol != nullptr) ++machine().counters.launch_callbacks;
   if (driver_depth++ == 0) ++machine().threads_in_driver;
+  correlation = own_correlation;
   body(result);
   if (--driver_depth == 0) --machine().threads_in_driver;
   data.callbackSite = CUPTI_API_EXIT;
@@ -60,7 +69,10 @@ CUresult call(CUpti_CallbackId id, const char* name, const void* params, const B
 
 bool fire_resource(CUpti_CallbackId id, CUcontext context, void* descriptor = nullptr) {
   const CUpti_ResourceData data{.context = context, .resourceDescriptor = descriptor};
-  return machine().hooks.fire(CUPTI_CB_DOMAIN_RESOURCE, id, &data);
+  in_resource = true;
+  const bool fired = machine().hooks.fire(CUPTI_CB_DOMAIN_RESOURCE, id, &data);
+  in_resource = false;
+  return fired;
 }
 
 void fire_module(CUpti_CallbackId id, std::string image) {
@@ -69,13 +81,17 @@ void fire_module(CUpti_CallbackId id, std::string image) {
   std::fill(image.begin(), image.end(), '\0');  // the bytes are valid only in the callback
 }
 
-void submit(const Job& job, CUstream stream) {
+void submit(const Job& job, CUstream stream, bool in_graph = false) {
   const std::scoped_lock lock(Gpu::mutex);
-  if (stream != nullptr && stream == capture.stream) {
-    capture.jobs.push_back(job);
-  } else {
-    current_gpu().submit(job, stream);
+  if (stream != nullptr && stream == capture.stream) return capture.jobs.push_back(job);
+  const double begin_us = current_gpu().submit(job, stream);
+  const double end_us = begin_us + job.duration_us;
+  if (!machine().tracing) return;
+  if (job.releases) {
+    for (Traced& other : machine().traced) other.end_us = std::min(other.end_us, end_us);
   }
+  machine().traced.push_back(
+      {job, device_of(current_context), stream, correlation, in_graph, begin_us, end_us});
 }
 
 CUgraphExec handle_of(const std::vector<Job>& graph) {
@@ -86,6 +102,7 @@ CUgraphExec handle_of(const std::vector<Job>& graph) {
 
 bool in_driver() { return driver_depth > 0; }
 bool in_launch_callback() { return in_launch; }
+bool in_resource_callback() { return in_resource; }
 
 void initialize() {
   const char* path = std::getenv("CUDA_INJECTION64_PATH");
@@ -158,9 +175,14 @@ void launch(const Job& job, CUstream stream) {
 }
 
 void clear_memory(double duration_us) {
-  static const Kernel internal;
   call(CUPTI_DRIVER_TRACE_CBID_cuMemsetD8Async, "cuMemsetD8Async", nullptr, [&](CUresult&) {
     submit({&internal, duration_us}, nullptr);
+  });
+}
+
+void copy(const Job& job, CUstream stream) {
+  call(CUPTI_DRIVER_TRACE_CBID_cuMemcpyAsync, "cuMemcpyAsync", nullptr, [&](CUresult&) {
+    submit({&internal, job.duration_us, 0, false, job.copy_kind, job.bytes}, stream);
   });
 }
 
@@ -197,7 +219,7 @@ std::vector<Job> end_capture(CUstream) {
 void launch_graph(const std::vector<Job>& graph) {
   const cuGraphLaunch_params params{.hGraph = handle_of(graph)};
   call(CUPTI_DRIVER_TRACE_CBID_cuGraphLaunch, "cuGraphLaunch", &params, [&](CUresult&) {
-    for (const Job& job : graph) submit(job, nullptr);
+    for (const Job& job : graph) submit(job, nullptr, true);
   });
 }
 

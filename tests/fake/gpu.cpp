@@ -20,7 +20,7 @@ double Gpu::now_us() {
   return std::chrono::duration<double, std::micro>(now).count();
 }
 
-void Gpu::submit(const Job& job, CUstream stream) {
+double Gpu::submit(const Job& job, CUstream stream) {
   advance();
   const double begin_us = std::max(advanced_us_, free_us_[stream]);
   const double end_us = begin_us + job.duration_us;
@@ -32,6 +32,7 @@ void Gpu::submit(const Job& job, CUstream stream) {
   const auto later = std::find_if(running_.rbegin(), running_.rend(),
                                   [&](const Running& other) { return other.begin_us <= begin_us; });
   running_.insert(later.base(), {job, begin_us, end_us});
+  return begin_us;
 }
 
 double Gpu::busy_until() const {

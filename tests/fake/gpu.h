@@ -8,6 +8,7 @@
 #include <array>
 #include <atomic>
 #include <cstdint>
+#include <deque>
 #include <list>
 #include <map>
 #include <mutex>
@@ -32,6 +33,19 @@ struct Job {
   double duration_us = 0;  // kForever spins until a later job releases it
   int sms = kSms;
   bool releases = false;
+  uint8_t copy_kind = 0;  // for a copy, whose kernel is the driver's own
+  uint64_t bytes = 0;
+};
+
+// A job as CUPTI's activity records know it.
+struct Traced {
+  Job job;
+  int device = 0;
+  CUstream stream = nullptr;
+  uint32_t correlation = 0;
+  bool in_graph = false;
+  double begin_us = 0;
+  double end_us = 0;
 };
 
 // Lock `mutex`, which all GPUs share, for everything.
@@ -39,7 +53,8 @@ class Gpu {
  public:
   using Counts = std::map<const Kernel*, double>;
 
-  void submit(const Job& job, CUstream stream);
+  // Returns when it will begin.
+  double submit(const Job& job, CUstream stream);
   // When the work queued so far will be done.
   double busy_until() const;
   static double now_us();
@@ -91,6 +106,11 @@ struct Machine {
   Hooks hooks;
   Counters counters;
   std::atomic<int> threads_in_driver = 0;
+  std::atomic<int> edges = 0;  // Starts, Stops and Disables under way
+  // The GPUs' mutex guards these.
+  bool tracing = false;
+  std::deque<Traced> traced;  // not yet delivered
+  size_t dropped_records = 0;
 };
 
 // Never destroyed, since threads use it during exit.
@@ -103,6 +123,7 @@ Gpu& current_gpu();
 // Whether the calling thread is in the driver, and whether it is in a launch's callback.
 bool in_driver();
 bool in_launch_callback();
+bool in_resource_callback();
 
 [[noreturn]] void deadlock(const char* why);
 
@@ -116,6 +137,7 @@ uint64_t load_module(const std::string& image);
 void unload_module(const std::string& image);
 void launch(const Job& job, CUstream stream);
 void clear_memory(double duration_us);
+void copy(const Job& job, CUstream stream);
 void synchronize();
 void begin_capture(CUstream stream);
 // Exits if the capture was invalidated.

@@ -1,5 +1,6 @@
 pcsample_test(policy_test SOURCES policy_test.cpp LIBRARIES pcsample_policy)
 
-pcsample_test(sampler_test SOURCES faults_test.cpp sampler_test.cpp scope_test.cpp
+pcsample_test(sampler_test
+  SOURCES faults_test.cpp labels_test.cpp sampler_test.cpp scope_test.cpp trace_test.cpp
   LIBRARIES test_support pcsample_cupti_headers)
 add_dependencies(sampler_test fake_app)

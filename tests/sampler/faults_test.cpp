@@ -15,7 +15,9 @@ INSTANTIATE_TEST_SUITE_P(
                     "RegisterComputeCrcCallback", "PCSamplingEnable",
                     "PCSamplingGetNumStallReasons", "PCSamplingGetStallReasons",
                     "PCSamplingSetConfigurationAttribute", "PCSamplingGetConfigurationAttribute",
-                    "PCSamplingStart", "PCSamplingStop", "PCSamplingGetData", "PCSamplingDisable"),
+                    "PCSamplingStart", "PCSamplingStop", "PCSamplingGetData", "PCSamplingDisable",
+                    "GetTimestamp", "ActivityRegisterCallbacks", "ActivityEnable",
+                    "ActivityFlushAll", "ActivityGetNextRecord", "ActivityGetNumDroppedRecords"),
     [](const auto& test) { return test.param; });
 
 TEST_P(FailingCall, NeverHarmsTheProgramOrGoesUntold) {
@@ -27,7 +29,9 @@ TEST_P(FailingCall, NeverHarmsTheProgramOrGoesUntold) {
     for (const char* period : {"16", "10"}) {
       failure = "cupti" + std::string(GetParam()) + " " + std::to_string(error);
       SCOPED_TRACE(failure + " at period " + period);
-      record({"--period", period},
+      const bool traces =
+          failure.starts_with("cuptiActivity") || failure.starts_with("cuptiGetTimestamp");
+      record(Command{"--period", period} + (traces ? Command{"--trace"} : Command{}),
              {"launch alpha 100 20", "reset", "launch beta 100 20", "sync", "say done", "exit 5"},
              5);
       EXPECT_EQ(outcome.out, "done\n");

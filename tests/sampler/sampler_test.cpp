@@ -33,10 +33,12 @@ class EitherWay : public FakeRun, public testing::WithParamInterface<int> {
 INSTANTIATE_TEST_SUITE_P(Sampler, EitherWay, testing::Values(16, 10),
                          [](const auto& test) { return "period_" + std::to_string(test.param); });
 
-TEST(SamplerLibrary, ExportsOnlyItsEntryPointAndNeedsOnlyLibc) {
+TEST(SamplerLibrary, ExportsOnlyItsEntryPointsAndNeedsOnlyLibc) {
   const Sandbox box;
   const std::string library = built("lib/pcsample/libpcsample_sampler.so");
-  EXPECT_EQ(box.run({"nm", "-D", "--defined-only", "-j", library}).out, "InitializeInjection\n");
+  EXPECT_THAT(
+      box.run({"nm", "-D", "--defined-only", "-j", library}).out,
+      testing::MatchesRegex("InitializeInjection\nInitializeInjectionNvtx2\n(kokkosp_[a-z_]+\n)+"));
   EXPECT_THAT(box.run({"objdump", "-p", library}).out,
               AllOf(HasSubstr("libc.so"), Not(HasSubstr("libstdc++")), Not(HasSubstr("libcu"))));
 }

@@ -27,6 +27,10 @@ class FakeRun : public testing::Test {
   }
 
   bool complete() const { return assess(profile).complete; }
+  std::string query(const std::string& sql) const {
+    const Outcome answer = box.run({"sqlite3", "pcsample.db", sql});
+    return answer.out + answer.err;
+  }
 
   Sandbox box;
   std::string failure;  // for the simulated CUPTI

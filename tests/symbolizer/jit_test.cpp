@@ -2,6 +2,7 @@
 #include <gmock/gmock.h>
 
 #include "symbolizer/allowlist.h"
+#include "symbolizer/naming.h"
 #include "tests/symbolizer/cubins.h"
 #include "tests/symbolizer/nvrtc.h"
 

@@ -5,6 +5,7 @@
 #include <set>
 
 #include "symbolizer/listing.h"
+#include "symbolizer/naming.h"
 #include "symbolizer/sources.h"
 #include "tests/symbolizer/cubins.h"
 

@@ -1,0 +1,14 @@
+// What a reader has to know about a trace, and about samples beside one.
+#pragma once
+
+#include "analysis/analysis.h"
+
+namespace pcsample {
+
+// Gives each kernel its traced time, and adds the notices. None of them is a loss.
+void relate_to_trace(Analysis& analysis);
+
+// Empty if the profile lists every operation.
+std::string describe_unlisted(const TraceSummary& trace);
+
+}  // namespace pcsample
