@@ -2,6 +2,7 @@ cmake_minimum_required(VERSION 3.22)
 project(pcsample VERSION 0.1.0 LANGUAGES CXX)
 
 option(PCSAMPLE_WERROR "Treat compiler warnings as errors" OFF)
+set(PCSAMPLE_SANITIZE "" CACHE STRING "What to give -fsanitize=; scripts/sanitize sets it")
 
 include(CTest)
 include(cmake/Settings.cmake)

@@ -99,7 +99,7 @@ size_t symbolize_some(std::span<const Input> inputs, size_t count) {
     }
   }
   Code code;
-  symbolize(requests, Sources::kRead, code);
+  symbolize(requests, SourceText::kRead, code);
   assign_short_names(code);
   return code.functions.size();
 }

@@ -77,7 +77,7 @@ void Follower::symbolize_new_functions() {
     for (const size_t i : members) request.functions.push_back(fresh[i].mangled_name);
     places.insert(places.end(), members.begin(), members.end());
   }
-  const Sources sources = settings_.withhold_sources ? Sources::kSkip : Sources::kRead;
+  const SourceText sources = settings_.withhold_sources ? SourceText::kSkip : SourceText::kRead;
   symbolize(requests, sources, code_, settings_.source_folders);
 
   // They come back cubin by cubin, and the samples know them in order of arrival.

@@ -115,6 +115,9 @@ int report_verb(Words words) {
     if ((lists || selection.timed()) && analysis.trace.unlisted > 0)
       say(describe_unlisted(analysis.trace));
   }
+  if (options.by == By::kRange && analysis.trace.labels.empty()) {
+    say("no traced kernel was launched under an NVTX range or a Kokkos label");
+  }
   output.write([&](std::ostream& out, const Terminal& terminal) {
     options.terminal = terminal;
     write_report(out, analysis, options);

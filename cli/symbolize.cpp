@@ -25,7 +25,7 @@ int symbolize_verb(Words words) {
   const std::string image = read_file(path);
   Code code;
   try {
-    symbolize(std::vector<CubinRequest>{{image}}, Sources::kSkip, code);
+    symbolize(std::vector<CubinRequest>{{image}}, SourceText::kSkip, code);
   } catch (const Error& error) {
     throw Error(path + ": " + error.what());
   }

@@ -19,4 +19,17 @@ add_compile_options(
 if(PCSAMPLE_WERROR)
   add_compile_options("$<$<COMPILE_LANGUAGE:CXX>:-Werror>")
 endif()
-add_link_options(-static-libstdc++ -static-libgcc LINKER:--gc-sections)
+add_link_options(LINKER:--gc-sections)
+
+if(PCSAMPLE_SANITIZE)
+  set(sanitize -fsanitize=${PCSAMPLE_SANITIZE} -fno-sanitize-recover=all)
+  add_compile_options("$<$<COMPILE_LANGUAGE:CXX>:${sanitize};-gline-tables-only>")
+  add_compile_definitions(_GLIBCXX_ASSERTIONS PCSAMPLE_SANITIZED)
+  # Older sanitizers fail at random where the kernel spreads position-independent programs widely.
+  add_link_options("$<$<LINK_LANGUAGE:CXX>:${sanitize}>"
+    "$<$<AND:$<LINK_LANGUAGE:CXX>,$<STREQUAL:$<TARGET_PROPERTY:TYPE>,EXECUTABLE>>:-no-pie>")
+else()
+  add_link_options(-static-libstdc++ -static-libgcc)
+  # A sanitized library gets the sanitizer's symbols from the program.
+  string(APPEND CMAKE_MODULE_LINKER_FLAGS " -Wl,-z,defs")
+endif()

@@ -30,12 +30,16 @@ constexpr Workload kWorkloads[] = {
     {"driver_graph", kernels::driver_graph, 500},
     {"per_thread_graph", kernels::per_thread_graph, 500},
     {"held_capture", kernels::held_capture, 100},
+    {"labelled", kernels::labelled, 200},
+    {"eight_threads", kernels::eight_threads, 20'000},
+    {"large_graph", kernels::large_graph, 2000},
     {"handshake", kernels::handshake, 20},
     {"long_launches", kernels::long_launches, 1},
     {"exit_with_kernel_running", kernels::exit_with_kernel_running, 1},
     {"exit_with_thread_launching", kernels::exit_with_thread_launching, 300},
     {"reloaded_modules", kernels::reloaded_modules, 20},
     {"device_reset", kernels::device_reset, 20},
+    {"faulting_kernel", kernels::faulting_kernel, 50},
 };
 
 }  // namespace

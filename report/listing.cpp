@@ -1,5 +1,6 @@
 // Every instruction of some code, with its SASS and source line.
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <nlohmann/json.hpp>
 

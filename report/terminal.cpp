@@ -1,5 +1,6 @@
 // The summary after a run, and the report as text.
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 
@@ -124,8 +125,10 @@ void write_text_report(std::ostream& out, const Analysis& analysis, const Table&
     show_setup(screen, analysis);
     show_overhead(screen, analysis.health.overhead);
     screen.blank();
-    screen.table(ranking);
-    screen.blank();
+    if (ranking.rows > 0) {
+      screen.table(ranking);
+      screen.blank();
+    }
     if (ranking.omitted > 0) {
       screen.paragraph("Rows", fmt::format("{} of {}; --top 0 shows all.", ranking.rows,
                                            ranking.rows + ranking.omitted));

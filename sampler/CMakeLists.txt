@@ -22,7 +22,7 @@ target_link_libraries(pcsample_sampler PRIVATE pcsample_policy pcsample_cuda_api
 # It is never unloaded, because its thread and its exit handler outlive the driver's use of it.
 target_link_options(pcsample_sampler PRIVATE
   LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/exports.map,--exclude-libs,ALL
-  "LINKER:-z,defs,-z,nodelete")
+  LINKER:-z,nodelete)
 set_target_properties(pcsample_sampler PROPERTIES
   LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/${PCSAMPLE_PRIVATE_DIR}
   LINK_DEPENDS ${CMAKE_CURRENT_SOURCE_DIR}/exports.map)

@@ -58,7 +58,7 @@ FileRange read_files(const DwarfFile& dwarf, Dwarf_Line_Context context,
   return range;
 }
 
-void add_row(LineRow row, const Inlining& inlining, std::vector<LineRow>& rows) {
+void add_row(LineEntry row, const Inlining& inlining, std::vector<LineEntry>& rows) {
   if (inlining.call_row != 0 && inlining.call_row <= rows.size()) {
     row.call_site = inlining.call_row - 1;
     row.callee = inlining.callee;
@@ -81,7 +81,7 @@ void read_program(const DwarfFile& dwarf, const Die& unit, const LineProgram& pr
   if (count != std::ssize(program.rows)) throw Error("a line program is ambiguous");
 
   const FileRange files = read_files(dwarf, context, table.files);
-  std::vector<LineRow> rows;
+  std::vector<LineEntry> rows;
   for (Dwarf_Signed i = 0; i < count; ++i) {
     Dwarf_Addr address = 0;
     Dwarf_Unsigned file = 0;

@@ -12,14 +12,14 @@
 
 namespace pcsample {
 
-struct LineRow {
+struct LineEntry {
   uint32_t offset = 0;  // in the section
   Index file = kNone;   // in LineTable::files
   uint32_t line = 0;
   Index call_site = kNone;  // an earlier row of the sequence, if this one is inlined
   std::string_view callee;  // mangled name of the inlined function
 
-  bool operator==(const LineRow&) const = default;
+  bool operator==(const LineEntry&) const = default;
 };
 
 // Where the files of one line program are in LineTable::files.
@@ -34,7 +34,7 @@ struct FileRange {
 struct LineSequence {
   uint64_t program = 0;  // offset in `.debug_line`
   FileRange files;
-  std::vector<LineRow> rows;  // of several at one offset, the last holds
+  std::vector<LineEntry> rows;  // of several at one offset, the last holds
   uint32_t end_offset = 0;
 };
 

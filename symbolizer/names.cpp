@@ -3,6 +3,7 @@
 #include <llvm/Demangle/Demangle.h>
 
 #include <charconv>
+#include <cstdint>
 #include <cstdlib>
 #include <memory>
 

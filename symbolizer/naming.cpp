@@ -26,12 +26,18 @@ std::map<std::string_view, std::string_view> sole_labels(std::span<const Trace> 
   return labels;
 }
 
-// A label stands alone if it has one kernel. Otherwise it goes before each kernel's name.
+// A label stands alone if it has one kernel and no label inside it. Otherwise it goes before each
+// kernel's name.
 void apply_labels(std::span<const std::string> mangled, std::span<const Trace> traces,
                   std::vector<std::string>& names) {
   std::map<std::string_view, std::string_view> labels = sole_labels(traces);
   std::map<std::string_view, size_t> uses;
   for (const std::string& name : mangled) ++uses[labels[name]];
+  for (const Trace& trace : traces) {
+    for (const Label& label : trace.labels) {
+      if (label.parent != kNone) ++uses[trace.labels[label.parent].name];
+    }
+  }
   std::set<std::string> taken(names.begin(), names.end());
   for (size_t i = 0; i < names.size(); ++i) {
     const std::string label(labels[mangled[i]]);

@@ -118,10 +118,10 @@ SourceFile find_source(const CompiledFile& compiled, std::span<const SourceFolde
   return best;
 }
 
-Index add_source(const CompiledFile& compiled, Sources sources, std::vector<SourceFile>& files,
+Index add_source(const CompiledFile& compiled, SourceText sources, std::vector<SourceFile>& files,
                  std::span<const SourceFolder> folders) {
   SourceFile now{.state = SourceState::kWithheld};
-  if (sources == Sources::kRead) {
+  if (sources == SourceText::kRead) {
     now = inspect(compiled.path, compiled, SourceState::kChanged);
     if (now.state != SourceState::kStored) keep_better(now, find_source(compiled, folders));
   }
@@ -129,7 +129,7 @@ Index add_source(const CompiledFile& compiled, Sources sources, std::vector<Sour
 
   const auto serves = [&](const SourceFile& known) {
     if (known.path != now.path) return false;
-    if (sources == Sources::kSkip) return true;
+    if (sources == SourceText::kSkip) return true;
     if (!has_text(known.state)) return known.state == now.state;
     if (has_text(now.state)) return known.state == now.state && known.text == now.text;
     // A copy taken before the file was edited or deleted is still the compiled text.

@@ -31,7 +31,7 @@ SourceFile find_source(const CompiledFile& compiled, std::span<const SourceFolde
 
 // Finds `compiled` in `files`, or adds it. Cubins that were compiled from different versions of a
 // file get different entries with the same path.
-Index add_source(const CompiledFile& compiled, Sources sources, std::vector<SourceFile>& files,
+Index add_source(const CompiledFile& compiled, SourceText sources, std::vector<SourceFile>& files,
                  std::span<const SourceFolder> folders = {});
 
 // Whether `path` is a header of the CUDA toolkit, CUB, Thrust, libcu++, Kokkos or the C++ library,

@@ -11,7 +11,7 @@ namespace {
 // The row that covers each instruction. A compiler helper has no rows, and the row before it does
 // not reach into it.
 std::vector<Index> covering_rows(const CodeSection& section, const LineSequence& sequence) {
-  const std::vector<LineRow>& rows = sequence.rows;
+  const std::vector<LineEntry>& rows = sequence.rows;
   std::vector<uint64_t> stops = {sequence.end_offset};
   for (const Routine& routine : section.routines) stops.push_back(routine.offset);
   std::ranges::sort(stops);
@@ -76,7 +76,7 @@ std::vector<Index> Stacks::locate(const CodeSection& section) {
   const LineSequence& sequence = found->second;
 
   std::vector<Index> row_frames;
-  for (const LineRow& row : sequence.rows) {
+  for (const LineEntry& row : sequence.rows) {
     const Index caller = row.call_site == kNone ? kNone : row_frames[row.call_site];
     row_frames.push_back(frame(row.file, row.line, row.callee, caller));
   }
@@ -84,7 +84,7 @@ std::vector<Index> Stacks::locate(const CodeSection& section) {
   const std::vector<Index> calls = enclosing_calls(section, sequence);
   for (size_t i = 0; i < located.size(); ++i) {
     if (rows[i] == kNone) continue;
-    const LineRow& row = sequence.rows[rows[i]];
+    const LineEntry& row = sequence.rows[rows[i]];
     const bool row_has_stack = row.call_site != kNone || calls[i] == kNone;
     located[i] = row_has_stack ? row_frames[rows[i]] : frame_inside(calls[i], row.file, row.line);
   }

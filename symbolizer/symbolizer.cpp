@@ -148,7 +148,7 @@ void in_parallel(size_t count, const std::function<void(size_t)>& work) {
 }
 
 // Moves the piece's frames and files to `code`, and makes its functions refer to them there.
-void move_frames(Piece& piece, Sources sources, std::span<const SourceFolder> folders, Code& code) {
+void move_frames(Piece& piece, SourceText sources, std::span<const SourceFolder> folders, Code& code) {
   struct File {
     Index index = kNone;
     bool library = false;
@@ -179,7 +179,7 @@ void move_frames(Piece& piece, Sources sources, std::span<const SourceFolder> fo
 
 }  // namespace
 
-void symbolize(std::span<const CubinRequest> cubins, Sources sources, Code& code,
+void symbolize(std::span<const CubinRequest> cubins, SourceText sources, Code& code,
                std::span<const SourceFolder> folders) {
   std::vector<Piece> pieces(cubins.size());
   in_parallel(cubins.size(), [&](size_t i) { pieces[i] = read_piece(cubins[i]); });

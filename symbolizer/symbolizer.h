@@ -16,14 +16,14 @@ struct CubinRequest {
   std::vector<std::string> functions;
 };
 
-enum class Sources : uint8_t { kSkip, kRead };
+enum class SourceText : uint8_t { kSkip, kRead };
 
 // Appends one Function for each requested name, in order, with the frames and files that they use;
 // a file that `code` already has is shared. Cubins are worked on in parallel. A damaged cubin, an
 // unknown name or a failing nvdisasm costs only lines or SASS, and is told in the Function's
 // problems; it throws only when asked for every function of something that is not a cubin.
 // Short names are left empty. Sources are looked for where they were compiled, and in `folders`.
-void symbolize(std::span<const CubinRequest> cubins, Sources sources, Code& code,
+void symbolize(std::span<const CubinRequest> cubins, SourceText sources, Code& code,
                std::span<const SourceFolder> folders = {});
 
 }  // namespace pcsample

@@ -66,6 +66,9 @@ class Arms:
     def period_10(self, job: Job) -> Figures:
         return self._pcsample(job, "--period", "10")
 
+    def trace(self, job: Job) -> Figures:
+        return self._pcsample(job, "--trace")
+
     def _pcsample(self, job: Job, *options: str) -> Figures:
         pcsample = str(self.build / "bin/pcsample")
         figures = job.execute(pcsample, *options)

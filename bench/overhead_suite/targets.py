@@ -54,8 +54,21 @@ def period_10(case: Case, results: Results, budgets: Budgets) -> Iterator[Check]
     yield Check("--period 10 over default", case.name, 100 * added_ms / run_ms, limit, "%")
 
 
+def tracing(case: Case, results: Results, budgets: Budgets) -> Iterator[Check]:
+    if case.kind is Kind.GPU_BOUND:
+        added = results.slowdown(case.name, "trace") - results.slowdown(case.name, "default")
+        yield Check("--trace over default", case.name, added, budgets["trace_percent"], "%")
+    elif case.name == "tiny_launches":
+        traced_ms, default_ms = (
+            results.median(case.name, arm, "loop_ms") for arm in ("trace", "default")
+        )
+        each_us = 1e3 * (traced_ms - default_ms) / case.count
+        limit_us = budgets["trace_launch_us"]
+        yield Check("--trace over default", case.name, each_us, limit_us, "us a launch")
+
+
 def stated_overhead(case: Case, results: Results, budgets: Budgets) -> Iterator[Check]:
-    for arm in ("default", "period_10"):
+    for arm in ("default", "period_10", "trace"):
         measured = results.slowdown(case.name, arm, "exit_ms")
         stated_ms = results.median(case.name, arm, "stated_ms")
         stated = 100 * stated_ms / (results.median(case.name, arm, "exit_ms") - stated_ms)
@@ -97,7 +110,7 @@ def judge(results: Results, budgets: Budgets) -> list[Check]:
     for name, arms in results.runs.items():
         failed = sum(not results.sampled(name, arm) for arm in arms if arm != "nvidia_defaults")
         checks.append(Check("arms that did not sample", name, failed, 0, ""))
-    for target in (default_slowdown, period_10, stated_overhead, helper_cpu, host_memory):
+    for target in (default_slowdown, period_10, tracing, stated_overhead, helper_cpu, host_memory):
         for case in CASES:
             if case.kind is not Kind.OTHER and case.name in results.runs:
                 checks.extend(target(case, results, budgets))

@@ -27,7 +27,7 @@ const std::vector<std::string> kStalls = {"selected",         "wait",    "long_s
 // Each copy of the cubin gets its own hash. Short kernels are passed over while the total lags.
 Code copy_code(const std::string& image, size_t kernels, ProfileWriter& writer) {
   Code code;
-  symbolize(std::vector<CubinRequest>{{image}}, Sources::kRead, code);
+  symbolize(std::vector<CubinRequest>{{image}}, SourceText::kRead, code);
   const std::vector<Function> originals = std::exchange(code.functions, {});
   const auto size = [](const Function& function) { return function.instructions.size(); };
   if (originals.empty() || size(std::ranges::max(originals, {}, size)) < kInstructionsEach) {

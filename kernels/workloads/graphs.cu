@@ -18,18 +18,13 @@ using GraphLaunch = CUresult(CUgraphExec, CUstream);
 
 std::shared_ptr<CUgraphExec_st> capture(cudaStream_t stream, std::chrono::milliseconds pause) {
   const int blocks = sm_count();
-  check(cudaStreamBeginCapture(stream, cudaStreamCaptureModeGlobal));
-  for (int pair = 0; pair < 5; ++pair) {
-    graph_major<<<blocks, 64, 0, stream>>>(100'000);
-    std::this_thread::sleep_for(pause / 5);
-    graph_minor<<<blocks, 64, 0, stream>>>(100'000);
-  }
-  cudaGraph_t graph = nullptr;
-  cudaGraphExec_t executable = nullptr;
-  check(cudaStreamEndCapture(stream, &graph));
-  check(cudaGraphInstantiate(&executable, graph));
-  check(cudaGraphDestroy(graph));
-  return {executable, cudaGraphExecDestroy};
+  return capture_graph(stream, [&] {
+    for (int pair = 0; pair < 5; ++pair) {
+      graph_major<<<blocks, 64, 0, stream>>>(100'000);
+      std::this_thread::sleep_for(pause / 5);
+      graph_minor<<<blocks, 64, 0, stream>>>(100'000);
+    }
+  });
 }
 
 template <typename Launch>

@@ -20,6 +20,16 @@ __global__ void set_flag(volatile int* flag, int value) {
 
 __global__ void marathon(long long cycles) { spin(cycles); }
 
+__global__ void stray_store(int* place) { *place = 1; }
+
+// Ends as a program would that reports the fault itself.
+void faulting_kernel(int launches) {
+  const int blocks = sm_count();
+  time_launches(launches, [blocks] { marathon<<<blocks, 64>>>(20'000'000); });
+  stray_store<<<1, 1>>>(nullptr);
+  print_figure("fault", cudaDeviceSynchronize());
+}
+
 void handshake(int rounds) {
   const auto flag = device_array<int>(1);
   const auto waiting = new_stream();

@@ -31,6 +31,10 @@ void driver_graph(int replays);
 void per_thread_graph(int replays);
 void held_capture(int replays);
 
+void labelled(int launches_each);
+void eight_threads(int launches_each);
+void large_graph(int replays);
+
 void handshake(int rounds);
 void long_launches(int launches);
 void exit_with_kernel_running(int blocks);
@@ -38,6 +42,7 @@ void exit_with_thread_launching(int milliseconds);
 
 void reloaded_modules(int launches_each);
 void device_reset(int launches_each);
+void faulting_kernel(int launches);
 
 inline double ms_of(clockid_t clock) {
   timespec time{};
@@ -77,6 +82,18 @@ void time_launches(int count, const Launch& launch) {
   time_loop([&] {
     for (int i = 0; i < count; ++i) launch();
   });
+}
+
+template <typename Launch>
+std::shared_ptr<CUgraphExec_st> capture_graph(cudaStream_t stream, const Launch& launch) {
+  check(cudaStreamBeginCapture(stream, cudaStreamCaptureModeGlobal));
+  launch();
+  cudaGraph_t graph = nullptr;
+  cudaGraphExec_t executable = nullptr;
+  check(cudaStreamEndCapture(stream, &graph));
+  check(cudaGraphInstantiate(&executable, graph));
+  check(cudaGraphDestroy(graph));
+  return {executable, cudaGraphExecDestroy};
 }
 
 // Loads the kernel now. Loading it lazily, at its first launch, would wait for the GPU to be idle.

@@ -1,5 +1,6 @@
 // Valgrind's Callgrind format. The events are `samples` and each stall reason; inlining is a call.
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <cctype>

@@ -1,5 +1,6 @@
 // Folded stacks, for flame graphs: a line for each stack, its frames joined by `;`, then its cost.
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <map>

@@ -5,6 +5,7 @@
 
 #include "base/files.h"
 #include "store/packing.h"
+#include "symbolizer/naming.h"
 #include "symbolizer/symbolizer.h"
 #include "tests/causes/checks.h"
 
@@ -23,7 +24,7 @@ inline Profile compiled_profile(const std::string& name) {
   Profile profile = empty_profile();
   const std::string image = read_file(CUBIN_DIR "/" + name + ".cubin");
   const CubinRequest request{image};
-  symbolize({&request, 1}, Sources::kRead, profile.code);
+  symbolize({&request, 1}, SourceText::kRead, profile.code);
   assign_short_names(profile.code);
   profile.cubins = {pack_cubin(profile.code.functions.at(0).cubin_hash, image)};
   return profile;

@@ -188,6 +188,20 @@ TEST_F(Merge, AddsSmTimeAcrossPeriodsAndCodeInEitherOrder) {
   EXPECT_EQ(query("all.db", "SELECT count(*) - count(DISTINCT file) FROM sources"), 0);
 }
 
+TEST_F(Merge, KeepsEachTraceAndNamesKernelsByAllOfThem) {
+  record({"--trace"}, {"open nvtx solve", "launch alpha 1000 10", "sync"});
+  record({"--trace"}, {"open nvtx warm", "launch beta 1000", "close nvtx", "open nvtx solve",
+                       "launch alpha 1000 5", "launch beta 1000", "sync"});
+  box.pcsample({"merge", "-o", "all.db", kContinuous, "pcsample.db.old", "pcsample.db"});
+  const json rows = report({"--by", "duration", "all.db"})["rows"];
+  ASSERT_EQ(rows.size(), 2);
+  EXPECT_EQ(rows[0]["kernel"], "solve");
+  EXPECT_EQ(rows[0]["count"], 15);
+  EXPECT_EQ(rows[1]["kernel"], "beta");
+  EXPECT_EQ(report({"--by", "range", "all.db"})["rows"][0]["total_ns"], 16'000'000);
+  EXPECT_EQ(query("all.db", "SELECT count(*) FROM operations WHERE process_id = 2"), 7);
+}
+
 TEST_F(Merge, KeepsTheStallsOfTimeSlices) {
   record({}, {"launch alpha 1000 100", "sync", "sleep 3000", "launch alpha 1000 300", "sync"});
   box.pcsample({"merge", "-o", "all.db", kContinuous, "pcsample.db"});

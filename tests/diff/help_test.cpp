@@ -72,7 +72,7 @@ TEST_F(Help, CompletionOffersEveryVerbAndOption) {
 }
 
 TEST_F(Help, CompletionKnowsChoicesAndWhereTheProgramStarts) {
-  EXPECT_THAT(complete({"report", "--by", "l"}), ElementsAre("line"));
+  EXPECT_THAT(complete({"report", "--by", "l"}), ElementsAre("launch", "line"));
   EXPECT_THAT(complete({"report", "--format", "=", "pp"}), ElementsAre("pprof"));
   EXPECT_THAT(complete({"diff", "a.db", "b.db", "--fa"}), ElementsAre("--fail-above"));
   EXPECT_THAT(complete({"-f", "--period", "10", "-k", "regex", ":", "a", "--no-h"}),

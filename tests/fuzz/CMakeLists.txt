@@ -1,13 +1,11 @@
-# scripts/fuzz runs these. It builds the fuzzer in a tree of its own, with clang and the sanitizers;
-# in any other tree the targets are only compiled.
-if(CMAKE_CXX_FLAGS MATCHES "fuzzer-no-link")
+# scripts/fuzz runs these in the sanitized tree. In any other the targets are only compiled.
+if(PCSAMPLE_SANITIZE MATCHES "fuzzer-no-link")
   add_executable(fuzzer targets.cpp)
-  # Older sanitizers fail at random where the kernel spreads position-independent programs widely.
-  target_link_options(fuzzer PRIVATE -fsanitize=fuzzer -no-pie)
+  target_link_options(fuzzer PRIVATE -fsanitize=fuzzer)
 else()
   add_library(fuzzer OBJECT targets.cpp)
 endif()
-target_link_libraries(fuzzer PRIVATE pcsample_parsers)
+target_link_libraries(fuzzer PRIVATE pcsample_report pcsample_store pcsample_symbolizer)
 
 add_executable(fuzz_seeds seeds.cpp)
 target_link_libraries(fuzz_seeds PRIVATE pcsample_symbolizer)

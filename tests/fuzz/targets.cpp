@@ -5,9 +5,13 @@
 #include <cstdlib>
 #include <map>
 #include <set>
+#include <sstream>
 
 #include "base/error.h"
 #include "base/files.h"
+#include "base/hash.h"
+#include "report/report.h"
+#include "store/profile_reader.h"
 #include "symbolizer/allowlist.h"
 #include "symbolizer/cubin.h"
 #include "symbolizer/line_extensions.h"
@@ -98,18 +102,30 @@ void kernel_lists(std::string_view input) {
   }
 }
 
+// A stranger's profile, through every renderer.
+void profile(std::string_view input) {
+  static const TempDir folder;
+  write_file(folder.path() / "profile", input);
+  const Profile read = read_profile(folder.path() / "profile");
+  const size_t pick = content_hash(input);
+  const Analysis analysis = analyze(read, pick % 5 == 0 ? Selection{.from_s = 0.3} : Selection{});
+  std::ostringstream out;
+  write_report(
+      out, analysis,
+      {.format = static_cast<Format>(pick / 5 % (1 + static_cast<size_t>(Format::kChromeTrace))),
+       .by = static_cast<By>(pick / 64 % (1 + static_cast<size_t>(By::kDevice)))});
+}
+
 void (*target)(std::string_view) = nullptr;
 
 }  // namespace
 
 extern "C" int LLVMFuzzerInitialize(const int* argc, char*** argv) {
-  const std::map<std::string, decltype(target)> targets = {{"allowlist", allowlist},
-                                                           {"cubin", cubin},
-                                                           {"kernel_lists", kernel_lists},
-                                                           {"line_extensions", line_extensions},
-                                                           {"listing", listing},
-                                                           {"names", names},
-                                                           {"stacks", stacks}};
+  const std::map<std::string, decltype(target)> targets = {
+      {"allowlist", allowlist},       {"cubin", cubin},
+      {"kernel_lists", kernel_lists}, {"line_extensions", line_extensions},
+      {"listing", listing},           {"names", names},
+      {"profile", profile},           {"stacks", stacks}};
   for (const auto& [name, run] : targets) {
     if (*argc > 1 && (*argv)[1] == "--target=" + name) target = run;
   }

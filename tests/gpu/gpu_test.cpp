@@ -16,9 +16,6 @@ using testing::HasSubstr;
 using testing::IsEmpty;
 using testing::StartsWith;
 
-class EitherWay : public OnGpu, public testing::WithParamInterface<const char*> {
-  std::string period() const override { return GetParam(); }
-};
 INSTANTIATE_TEST_SUITE_P(Gpu, EitherWay, testing::Values("auto", "10"),
                          [](const auto& test) { return std::string("period_") + test.param; });
 
@@ -113,6 +110,12 @@ TEST_P(EitherWay, SamplesOnBothSidesOfADeviceReset) {
 }
 
 // The kernel never ends, so waiting for it would be a hang.
+TEST_P(EitherWay, KeepsWhatCameBeforeAKernelFaults) {
+  workload({"faulting_kernel", "50"});
+  EXPECT_EQ(outcome.figure("fault"), 700);  // cudaErrorIllegalAddress, as without pcsample
+  EXPECT_GT(cycles_of("marathon") / profile.contexts.at(0).setup.sm_count, 0.8 * 51 * 20e6);
+}
+
 TEST_P(EitherWay, ExitsWithAKernelRunning) {
   for (const char* blocks : {"1", "1000"}) {
     workload({"exit_with_kernel_running", blocks});

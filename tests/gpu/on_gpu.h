@@ -38,6 +38,11 @@ class OnGpu : public testing::Test {
   Profile profile;
 };
 
+// Instantiated in gpu_test.cpp.
+class EitherWay : public OnGpu, public testing::WithParamInterface<const char*> {
+  std::string period() const override { return GetParam(); }
+};
+
 class GpuByDefault : public OnGpu {
   std::string period() const override { return "auto"; }
 };

@@ -18,6 +18,20 @@ const hostile = reportOf(
    INSERT INTO _incident VALUES (1, 0, 0, 0, 0, 0, ${quoted});`,
 );
 
+const traced = reportOf("v2-simulated-ranks", `UPDATE _label SET name = ${quoted} || id;`);
+
+pageTest("a trace shows its streams, durations and labels", traced.url, async (page) => {
+  const [streams] = traced.query<{ count: number }>(
+    `SELECT count(*) AS count
+     FROM (SELECT DISTINCT process_id, stream, activity = 'kernel' FROM operations)`,
+  );
+  assert.equal(await page.locator(".streams p:has(i)").count(), streams!.count);
+  await shows(page, ".streams span", "rank 2, GPU 0, stream 7");
+  await shows(page, ".traced .name", "[copy to device]");
+  await shows(page, ".traced .name", HOSTILE);
+  assert.equal(await page.locator("img").count(), 0);
+});
+
 pageTest("hostile text stays text in every view", hostile.url, async (page) => {
   const staysText = async (...selectors: string[]) => {
     for (const selector of selectors) await shows(page, selector, HOSTILE);

@@ -36,6 +36,13 @@ class LongRun : public testing::Test {
     }
     batch.spreads = {{0, 0, 1, 2, 3}};
     batch.contexts = {{.totals = {.received = received}}};
+    Trace& trace = batch.trace.emplace();
+    const GpuOperation launch{
+        .key = {.kernel = 0}, .begin_ns = batch.begun_ns, .end_ns = batch.written_ns};
+    if (seconds == 0) trace.kernels = {{"0"}};
+    if (seconds < 10) trace.operations = {launch};
+    trace.sums[launch.key] = Durations::of(launch);
+    trace.devices = {{.end_ns = batch.written_ns}};
     writer.append(batch);
     ++seconds;
   }
@@ -86,6 +93,10 @@ TEST_F(LongRun, LeavesABoundedPartThatStillAddsUp) {
   EXPECT_EQ(profile.spreads.at(0).windows, seconds);
   EXPECT_EQ(profile.spreads.at(0).guessed, 3 * seconds);
   EXPECT_EQ(profile.slices.back().end_ns, seconds * kSecond);
+  const Trace& trace = profile.traces.at(0);
+  EXPECT_EQ(trace.operations.size(), 10);
+  EXPECT_EQ(trace.sums.at({.kernel = 0}).count, seconds);
+  EXPECT_EQ(trace.devices.at(0).end_ns, seconds * kSecond);
 }
 
 TEST_F(LongRun, AReaderThatADigestOvertakesStopsAndCountsNothingTwice) {

@@ -97,25 +97,29 @@ TEST_P(Recorded, ViewsAgreeWithTheAnalysis) {
 }
 
 // Three ranks on simulated GPUs, at period 10. Each runs 400 ms of alpha; the first 270 of beta,
-// and the last 540. The second shares the first one's GPU.
-TEST(Format2, OpensWithItsRanksSlicesAndSpreads) {
+// and the last 540. The second shares the first one's GPU. All are traced.
+TEST(Format2, OpensWithItsRanksSlicesSpreadsAndTraces) {
   const Profile profile = read_profile(fixture_path("v2-simulated-ranks"));
   EXPECT_EQ(profile.run.scope, "--ranks 0-2");
   EXPECT_EQ(profile.processes.at(2).rank.value().number, 2);
   EXPECT_EQ(profile.processes.at(2).rank.value().job_size, 4);
   EXPECT_EQ(profile.spreads.size(), 4);
-  EXPECT_EQ(profile.slices.size(), 10);
+  EXPECT_EQ(profile.slices.size(), 20);
   EXPECT_EQ(content_hash(unpack_cubin(profile.cubins.at(0))),
             profile.code.functions.at(1).cubin_hash);
 
   const Analysis analysis = analyze(profile);
-  EXPECT_EQ(analysis.health.shown, 6'227'719);
+  EXPECT_EQ(analysis.health.shown, 7'912'266);
   EXPECT_THAT(analysis.health.notices.at(0).text, HasSubstr("Rank 1: Left out, because rank 0"));
   EXPECT_NEAR(analysis.kernels.at(0).balance.most_ns, 132 * 540e6, 1e6);
-  EXPECT_NEAR(analysis.kernels.at(0).evidence.extrapolation, 0.01, 0.005);
+  EXPECT_NEAR(analysis.kernels.at(0).evidence.extrapolation, 0.025, 0.005);
   EXPECT_EQ(analysis.lines.at(0).place.line, 5);
   const Analysis early = analyze(profile, {.to_s = 0.3});
-  EXPECT_EQ(profile.code.functions.at(early.kernels.at(0).kernel).short_name, "alpha");
+  EXPECT_EQ(profile.code.functions.at(early.kernels.at(0).kernel).short_name, "advect");
+  EXPECT_EQ(analysis.trace.kernels.count, 2010);
+  EXPECT_EQ(analysis.trace.copies.bytes, 3'000'000);
+  EXPECT_EQ(label_path(*analysis.trace.labels.at(1).trace, analysis.trace.labels[1].label),
+            "step / advect");
   EXPECT_THAT(early.health.notices.back().text, testing::Not(HasSubstr("whole run's pattern")));
 }
 
@@ -149,6 +153,18 @@ TEST_F(Damaged, IsRefusedWithItsCause) {
        {"DELETE FROM _sample WHERE function = 0", "DELETE FROM _stall", "DELETE FROM _run",
         "UPDATE _frame SET caller = id", "UPDATE _instruction SET user_frame = 9999"}) {
     EXPECT_THAT(refusal_of(sound, change), HasSubstr("is damaged")) << change;
+  }
+}
+
+TEST_F(Damaged, InItsTraceIsRefused) {
+  const std::string traced = read_file(fixture_path("v2-simulated-ranks"));
+  EXPECT_EQ(refusal_of(traced), "");
+  for (const char* change :
+       {"DELETE FROM _trace", "DELETE FROM _traced_kernel", "UPDATE _label SET parent = id",
+        "UPDATE _label SET name = zeroblob(300)", "UPDATE _operation SET label = 99",
+        "UPDATE _operation SET end_ns = 1", "UPDATE _operation_sum SET activity = 99",
+        "UPDATE _device_time SET kernels_ns = 1 << 62", "INSERT INTO _trace VALUES (99)"}) {
+    EXPECT_THAT(refusal_of(traced, change), HasSubstr("its traces do not add up")) << change;
   }
 }
 

@@ -16,7 +16,7 @@ namespace pcsample {
 inline std::string cubin_path(const std::string& name) { return CUBIN_DIR "/" + name + ".cubin"; }
 
 inline Code symbolize_image(std::string_view image, std::vector<std::string> functions = {},
-                            Sources sources = Sources::kSkip) {
+                            SourceText sources = SourceText::kSkip) {
   const CubinRequest request{image, std::move(functions)};
   Code code;
   symbolize({&request, 1}, sources, code);
@@ -24,7 +24,7 @@ inline Code symbolize_image(std::string_view image, std::vector<std::string> fun
 }
 
 inline Code symbolize_fixture(const std::string& name, std::vector<std::string> functions = {},
-                              Sources sources = Sources::kSkip) {
+                              SourceText sources = SourceText::kSkip) {
   return symbolize_image(read_file(cubin_path(name)), std::move(functions), sources);
 }
 

@@ -25,7 +25,7 @@ TEST_P(Nvrtc, AProgramWithNoFileHasItsStacks) {
   for (const char* lines : {"-lineinfo", "-G"}) {
     const std::string image =
         compile_with_nvrtc("absent/../<string>", text, {architecture.c_str(), lines});
-    const Code code = symbolize_image(image, {"_Z1kPf"}, Sources::kRead);
+    const Code code = symbolize_image(image, {"_Z1kPf"}, SourceText::kRead);
     EXPECT_THAT(stacks_of(code, code.functions[0]),
                 Contains(Stack{"<string>:1", "<string>:2", "<string>:3"}));
     EXPECT_THAT(code.frames, Contains(Field(&Frame::function, "square")));

@@ -126,9 +126,9 @@ INSTANTIATE_TEST_SUITE_P(Cubins, LinkedBuild,
 TEST(Symbolize, AppendsInOrderAndSharesFiles) {
   const std::string older = read_file(cubin_path("lineinfo.sm_80"));
   const std::string newer = read_file(cubin_path("lineinfo.sm_120"));
-  Code code = symbolize_image(older, {"divide"}, Sources::kRead);
+  Code code = symbolize_image(older, {"divide"}, SourceText::kRead);
   const std::vector<CubinRequest> more = {{newer, {"two_sites", "divide"}}, {older, {"calls"}}};
-  symbolize(more, Sources::kRead, code);
+  symbolize(more, SourceText::kRead, code);
   assign_short_names(code);
 
   const auto named = [](const char* name) { return Field(&Function::short_name, name); };

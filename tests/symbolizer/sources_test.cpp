@@ -34,7 +34,7 @@ class Source : public testing::Test {
   }
 
   SourceFile add(const CompiledFile& file) {
-    const Index index = add_source(file, Sources::kRead, files_);
+    const Index index = add_source(file, SourceText::kRead, files_);
     return files_.at(index);
   }
 
@@ -110,7 +110,7 @@ class Folders : public testing::Test {
     fs::last_write_time(path, compiled_at_);
     const std::string image = compile_with_nvrtc(path, text);
     fs::remove(path);
-    symbolize(std::vector<CubinRequest>{{image}}, Sources::kRead, profile_.code);
+    symbolize(std::vector<CubinRequest>{{image}}, SourceText::kRead, profile_.code);
     profile_.cubins.push_back(pack_cubin(profile_.code.functions.back().cubin_hash, image));
   }
 
