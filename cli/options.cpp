@@ -12,6 +12,7 @@
 #include <sstream>
 
 #include "cli/console.h"
+#include "cli/help/layout.h"
 #include "cli/output_path.h"
 #include "symbolizer/allowlist.h"
 #include "symbolizer/stored_cubins.h"
@@ -56,6 +57,7 @@ std::optional<uint32_t> parse_period(const std::string& text) {
 
 bool parse(CLI::App& app, Words words) {
   std::vector<std::string> reversed(words.rbegin(), words.rend());
+  app.formatter(std::make_shared<HelpLayout>());
   try {
     app.parse(reversed);
     return true;
