@@ -19,7 +19,7 @@ add_compile_options(
 if(PCSAMPLE_WERROR)
   add_compile_options("$<$<COMPILE_LANGUAGE:CXX>:-Werror>")
 endif()
-add_link_options(LINKER:--gc-sections)
+add_link_options(LINKER:--as-needed,--gc-sections)
 
 if(PCSAMPLE_SANITIZE)
   set(sanitize -fsanitize=${PCSAMPLE_SANITIZE} -fno-sanitize-recover=all)

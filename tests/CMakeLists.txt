@@ -8,6 +8,9 @@ function(pcsample_test name)
   cmake_parse_arguments(arg "" "" "SOURCES;LIBRARIES;PROPERTIES" ${ARGN})
   add_executable(${name} ${arg_SOURCES})
   target_link_libraries(${name} PRIVATE ${arg_LIBRARIES} GTest::gmock GTest::gtest_main)
+  if(PCSAMPLE_SANITIZE) # which halves the time to compile them
+    target_compile_options(${name} PRIVATE -O0 -fno-sanitize=fuzzer-no-link)
+  endif()
   gtest_discover_tests(${name} DISCOVERY_MODE PRE_TEST NO_PRETTY_VALUES PROPERTIES ${arg_PROPERTIES})
 endfunction()
 

@@ -100,6 +100,7 @@ class App {
   // "COUNT" launches of alpha from each of eight threads, under a label with the thread's number.
   void eight_threads() {
     const int count = next(1);
+    start_nvtx();
     std::vector<std::jthread> threads;
     for (size_t i = 0; i < 8; ++i) {
       threads.emplace_back([=, job = Job{loaded_.at("alpha"), 1, 1}] {

@@ -274,7 +274,9 @@ CUresult cuCtxPushCurrent(CUcontext) { return CUDA_SUCCESS; }
 CUresult cuCtxPopCurrent(CUcontext*) { return CUDA_SUCCESS; }
 
 CUresult cuEventCreate(CUevent* event, unsigned) {
-  *event = reinterpret_cast<CUevent>(new fake::Event);
+  static auto& events = *new std::list<fake::Event>;
+  const std::scoped_lock lock(fake::Gpu::mutex);
+  *event = reinterpret_cast<CUevent>(&events.emplace_back());
   return CUDA_SUCCESS;
 }
 

@@ -60,6 +60,8 @@ void open_label(const std::string& how, const std::string& name) {
   if (how == "region") call_tool(kokkos_tool(), "kokkosp_push_profile_region", name.c_str());
 }
 
+void start_nvtx() { nvtxInitialize(nullptr); }
+
 void close_label(const std::string& how) {
   if (how == "nvtx" || how == "wide") nvtxRangePop();
   if (how == "domain") nvtxDomainRangePop(domain());

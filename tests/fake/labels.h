@@ -9,4 +9,7 @@ namespace fake {
 void open_label(const std::string& how, const std::string& name);
 void close_label(const std::string& how);
 
+// For before threads use it: ThreadSanitizer takes NVTX's lazy start for a race.
+void start_nvtx();
+
 }  // namespace fake
