@@ -84,8 +84,8 @@ std::string describe(const Incident& incident, const Profile& profile) {
       return fmt::format("Kernels and copies were timed instead, from {:.2f} s on.",
                          seconds(incident.begin_ns));
     case IncidentKind::kTraceCoarsened:
-      return "There were too many distinct labels or streams. Later ones count under the label "
-             "around them, or under no label and stream 0. Labels without counters avoid it.";
+      return "There were too many labels or streams to keep apart. Some launches count under the "
+             "label around theirs, or under no label and stream 0.";
     case IncidentKind::kUnsampledLaunches:
       break;
   }

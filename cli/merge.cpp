@@ -10,6 +10,7 @@
 #include "cli/output_path.h"
 #include "cli/profile_options.h"
 #include "store/merger.h"
+#include "store/profile_reader.h"
 #include "symbolizer/naming.h"
 
 namespace pcsample {
@@ -29,6 +30,7 @@ void merge(const std::vector<std::string>& paths, const std::filesystem::path& o
     const Profile profile = next.get();
     if (i + 1 < paths.size()) next = std::async(std::launch::async, open_profile, paths[i + 1]);
     merger.add(profile, paths[i]);
+    check_profile_size(output, "the merge up to " + paths[i]);
     if (i == 0) command = profile.run.command;
     if (profile.run.command != command && std::exchange(alike, false)) {
       say(fmt::format("{} ran another command than {}, which reports will show", paths[i],
@@ -37,6 +39,7 @@ void merge(const std::vector<std::string>& paths, const std::filesystem::path& o
   }
   assign_short_names(merger.code(), merger.traces());
   merger.finish();
+  check_profile_size(output, "the merge");
 }
 
 }  // namespace

@@ -161,7 +161,7 @@ void ActivityTracer::collect(Recorder::Flush kind) {
   Trace trace = builder_.take();
   trace.labels = labels_.take_new();
   recorder_.add(trace);
-  if (builder_.overflowed() || labels_.overflowed()) {
+  if (builder_.overflowed() || labels_.overflowed() || calls_.overflowed()) {
     recorder_.replace({.kind = IncidentKind::kTraceCoarsened});
   }
 }

@@ -3,12 +3,18 @@
 #include <algorithm>
 
 namespace pcsample {
-namespace {
 
-// Far more than the launches that can be queued, or be waiting in CUPTI's buffers.
-constexpr size_t kMostMarks = 1 << 18;
-
-}  // namespace
+// Calls are mostly looked up in order, so the search starts where the last one ended.
+const CallLog::Mark* CallLog::Marks::latest_by(int64_t number) {
+  size_t count = found - std::min(found, forgotten);
+  const auto is_by = [&](size_t i) { return i < kept.size() && kept[i].number <= number; };
+  if (is_by(count)) ++count;
+  if (is_by(count) || (count > 0 && !is_by(count - 1))) {
+    count = std::ranges::upper_bound(kept, number, {}, &Mark::number) - kept.begin();
+  }
+  found = forgotten + count;
+  return count > 0 ? &kept[count - 1] : nullptr;
+}
 
 // Work that no call made has the id 0.
 int64_t CallLog::widen(uint32_t id) {
@@ -23,10 +29,13 @@ int64_t CallLog::widen(uint32_t id) {
 void CallLog::put(Marks& marks, uint32_t id, Index value) {
   const std::scoped_lock lock(mutex_);
   const int64_t number = widen(id);
-  auto place = marks.end();
-  while (place != marks.begin() && std::prev(place)->number > number) --place;
-  marks.insert(place, {number, value});
-  if (marks.size() > kMostMarks) marks.pop_front();
+  std::deque<Mark>& kept = marks.kept;
+  auto place = kept.end();
+  while (place != kept.begin() && std::prev(place)->number > number) --place;
+  kept.insert(place, {number, value});
+  if (kept.size() <= kMostMarks) return;
+  kept.pop_front();
+  ++marks.forgotten;
 }
 
 void CallLog::note_label(uint32_t id, Index label) {
@@ -40,13 +49,10 @@ void CallLog::note_profiler(uint32_t id, bool on) {
 CallLog::Call CallLog::look_up(uint32_t id) {
   const std::scoped_lock lock(mutex_);
   Call call{widen(id)};
-  const auto latest_in = [&call](const Marks& marks) -> const Mark* {
-    const auto after = std::ranges::upper_bound(marks, call.number, {}, &Mark::number);
-    return after == marks.begin() ? nullptr : &*std::prev(after);
-  };
-  const Mark* label = latest_in(labels_);
+  const Mark* label = labels_.latest_by(call.number);
+  if (label == nullptr && labels_.forgotten > 0 && id != 0) overflowed_ = true;
   if (label != nullptr && label->number == call.number) call.label = label->value;
-  const Mark* switched = latest_in(switches_);
+  const Mark* switched = switches_.latest_by(call.number);
   call.wanted = !awaits_start_ || (switched != nullptr && switched->value == 1);
   return call;
 }

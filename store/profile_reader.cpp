@@ -22,6 +22,7 @@ using sql::Statement;
 
 constexpr size_t kLeastSampleBytes = 8;  // of a row in the file
 constexpr int64_t kClaimedRows = 4096;
+constexpr uint64_t kMostGibibytes = 32;
 
 class Reader {
  public:
@@ -298,10 +299,16 @@ class Reader {
 
 }  // namespace
 
+void check_profile_size(const std::filesystem::path& path, std::string_view name) {
+  if (std::filesystem::file_size(path) <= kMostGibibytes << 30) return;
+  throw Error(fmt::format("{} is over the limit of {} GiB for a profile", name, kMostGibibytes));
+}
+
 Profile read_profile(const std::filesystem::path& path) {
   // SQLite says only "unable to open", whatever the cause, and would wait on a pipe.
   open_file(path, O_RDONLY | O_NONBLOCK);
   if (!std::filesystem::is_regular_file(path)) throw Error(path.string() + " is not a file");
+  check_profile_size(path, path.string());
   return Reader(path).read();
 }
 

@@ -126,7 +126,7 @@ TEST_F(Labelled, AreBoundedInNumberDepthAndLength) {
   EXPECT_EQ(profile.traces.at(0).labels.size(), LabelTable::kMostLabels);
   EXPECT_EQ(analyze(profile).trace.labels.at(0).all.count, 20'000);
   EXPECT_EQ(profile.contexts.at(0).totals.windows, 1);
-  EXPECT_THAT(outcome.err, HasSubstr("too many distinct labels"));
+  EXPECT_THAT(outcome.err, HasSubstr("too many labels"));
 
   record({"--trace"}, Command(100, "open nvtx " + std::string(1000, 'x')) +
                           Command{"launch alpha 10"} + Command(99, "close nvtx") +

@@ -156,6 +156,13 @@ TEST_F(Damaged, IsRefusedWithItsCause) {
   }
 }
 
+TEST_F(Damaged, OverTheLimitIsRefusedUnread) {
+  write_file(path, sound);
+  fs::resize_file(path, (uint64_t{32} << 30) + 1);  // which takes no room on disk
+  EXPECT_THAT([this] { read_profile(path); },
+              testing::ThrowsMessage<Error>(HasSubstr("over the limit of 32 GiB")));
+}
+
 TEST_F(Damaged, InItsTraceIsRefused) {
   const std::string traced = read_file(fixture_path("v2-simulated-ranks"));
   EXPECT_EQ(refusal_of(traced), "");
