@@ -148,7 +148,8 @@ void in_parallel(size_t count, const std::function<void(size_t)>& work) {
 }
 
 // Moves the piece's frames and files to `code`, and makes its functions refer to them there.
-void move_frames(Piece& piece, SourceText sources, std::span<const SourceFolder> folders, Code& code) {
+void move_frames(Piece& piece, SourceText sources, std::span<const SourceFolder> folders,
+                 Code& code) {
   struct File {
     Index index = kNone;
     bool library = false;
