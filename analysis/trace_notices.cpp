@@ -56,7 +56,6 @@ void note_mixed_labels(Analysis& analysis) {
 }  // namespace
 
 std::string describe_unlisted(const TraceSummary& trace) {
-  if (trace.unlisted == 0) return {};
   return fmt::format(
       "The last {} operations are only in the trace's totals, and not in its lists, timeline or "
       "time ranges. Recording with --delay lists later ones.",

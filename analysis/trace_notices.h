@@ -8,7 +8,7 @@ namespace pcsample {
 // Gives each kernel its traced time, and adds the notices. None of them is a loss.
 void relate_to_trace(Analysis& analysis);
 
-// Empty if the profile lists every operation.
+// For a profile that does not list every operation.
 std::string describe_unlisted(const TraceSummary& trace);
 
 }  // namespace pcsample

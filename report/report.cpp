@@ -22,9 +22,12 @@ void write_report(std::ostream& out, const Analysis& analysis, const ReportOptio
   const Analysis& charged = recharged ? *recharged : analysis;
   const Table ranking = ranking_table(charged, options.by, options.top);
   switch (options.format) {
-    case Format::kText:
-      return write_text_report(out, charged, ranking, options.by < By::kDuration,
-                               Explainer(analysis).top_advice(kAdviceInText), options.terminal);
+    case Format::kText: {
+      const bool of_samples = options.by < By::kDuration;
+      const std::vector<Advice> advice =
+          of_samples ? Explainer(analysis).top_advice(kAdviceInText) : std::vector<Advice>();
+      return write_text_report(out, charged, ranking, of_samples, advice, options.terminal);
+    }
     case Format::kCsv:
       return write_csv(out, ranking);
     case Format::kJson:

@@ -33,12 +33,11 @@ struct ToJson {
   Json operator()(const auto& value) const { return value; }
 };
 
-// Pure ASCII, so that control characters are escaped rather than lost.
-std::string dump(const Json& value, int indent) {
+}  // namespace
+
+std::string json_text(const Json& value, int indent) {
   return value.dump(indent, ' ', /*ensure_ascii=*/true, Json::error_handler_t::replace);
 }
-
-}  // namespace
 
 void write_csv(std::ostream& out, const Table& table) {
   const auto write_record = [&](const auto& text_of) {
@@ -54,14 +53,14 @@ void write_csv(std::ostream& out, const Table& table) {
 
 void write_json(std::ostream& out, const Json& head, const Table& table) {
   // The object is left open so that rows can be streamed into it, one a line.
-  const std::string members = dump(head, 2);
+  const std::string members = json_text(head, 2);
   out << members.substr(0, members.rfind('\n')) << ",\n  \"rows\": [";
   for (size_t row = 0; row < table.rows && out; ++row) {
     Json object;
     for (const Column& field : table.fields) {
       object[std::string(field.name)] = std::visit(ToJson{}, field.cell(row));
     }
-    out << (row == 0 ? "\n    " : ",\n    ") << dump(object, -1);
+    out << (row == 0 ? "\n    " : ",\n    ") << json_text(object);
   }
   out << "\n  ]\n}\n";
 }

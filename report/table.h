@@ -49,6 +49,9 @@ struct Table {
 
 void write_csv(std::ostream& out, const Table& table);
 
+// Pure ASCII, so that control characters are escaped rather than lost. On one line by default.
+std::string json_text(const nlohmann::ordered_json& value, int indent = -1);
+
 // One object: the members of `head`, which must have some, then the table as "rows".
 void write_json(std::ostream& out, const nlohmann::ordered_json& head, const Table& table);
 

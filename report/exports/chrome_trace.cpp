@@ -13,10 +13,6 @@
 namespace pcsample {
 namespace {
 
-std::string json_text(const std::string& bytes) {
-  return nlohmann::json(bytes).dump(-1, ' ', true, nlohmann::json::error_handler_t::replace);
-}
-
 std::string microseconds(int64_t time_ns) {
   return fmt::format("{}.{:03}", time_ns / 1000, time_ns % 1000);
 }
