@@ -73,11 +73,11 @@ Rollup roll_up(const Analysis& analysis, const Runs& runs, const std::vector<boo
     return rows.emplace_back(InstructionRow{kernel.kernel, offset});
   };
   const double cycles_each = std::exp2(analysis.period);
-  Counts whole;
+  IssueCounter counter(analysis.profile.stalls);
   for (const std::span<const Sample> run : runs) {
     for (const Sample& sample : run) {
       const Counts counts = scaled_to(analysis.period, analysis.profile, sample);
-      whole += counts;
+      counter.add(sample.stall, counts);
       if (!stalls[sample.stall]) continue;
       row_at(sample.offset).cost.add(sample.stall, counts);
       const uint32_t clock_khz = analysis.profile.contexts[sample.context].setup.clock_khz;
@@ -93,10 +93,9 @@ Rollup roll_up(const Analysis& analysis, const Runs& runs, const std::vector<boo
     kernel.cost.add(row.cost);
   }
   kernel.balance = balance_of(rollup.workers);
-  kernel.evidence.ticks = std::max(1.0, kernel.evidence.ticks * share(kernel.cost.counts, whole));
-  const double issuing = whole.weighted - whole.weighted_not_issued;
-  kernel.issue_utilization = share({.weighted = issuing}, whole);
-  kernel.warp_instructions = issuing * cycles_each * kSchedulersPerSm;
+  kernel.evidence.ticks =
+      std::max(1.0, kernel.evidence.ticks * share(kernel.cost.counts, counter.whole()));
+  kernel.issuing = counter.result(analysis.period);
   rollup.kernel = std::move(kernel);
   return rollup;
 }

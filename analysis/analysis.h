@@ -10,14 +10,13 @@
 #include "analysis/cost.h"
 #include "analysis/evidence.h"
 #include "analysis/health.h"
+#include "analysis/issuing.h"
 #include "analysis/selection.h"
 #include "analysis/trace_summary.h"
 #include "analysis/workers.h"
 #include "store/profile.h"
 
 namespace pcsample {
-
-inline constexpr double kSchedulersPerSm = 4;
 
 // A source line or, when `file` is kNone, code that has no line.
 struct Place {
@@ -36,9 +35,7 @@ struct KernelRow {
   Index kernel = 0;
   Cost cost;
   double sm_ns = 0;  // summed over SMs, at the GPU's rated clock
-  // These two are of all its stall reasons, whichever are selected.
-  double issue_utilization = 0;  // the share of its schedulers' cycles that issued, 0 to 1
-  double warp_instructions = 0;
+  Issuing issuing;   // of all its stall reasons, whichever are selected
   Evidence evidence;
   Balance balance;
   std::optional<Durations> traced;  // none where several cubins define its name

@@ -1,7 +1,8 @@
-"""Operations of CUB, cuBLAS, PyTorch and Triton for bench/accuracy: library_kernels.py [--once].
+"""Operations of CUB, cuBLAS, PyTorch and Triton for bench/accuracy: library_kernels.py [NAME].
 
-It prints how often it ran each. With --once, each runs once between the profiler's start and stop,
-after a marker kernel. No two operations share their main kernel, and set-up runs on the host.
+It runs all, or the named one, and prints how often. With --once in place of a name, each runs once
+between the profiler's start and stop, after a marker kernel. No two operations share their main
+kernel, and set-up runs on the host.
 """
 
 import sys
@@ -44,6 +45,8 @@ def operations() -> dict[str, tuple[Callable[[], object], int]]:
 def main() -> None:
     once = "--once" in sys.argv
     for name, (operation, repeats) in operations().items():
+        if sys.argv[1:] not in ([], ["--once"], [name]):
+            continue
         for _ in range(2 if once else repeats):
             operation()
         torch.cuda.synchronize()

@@ -9,7 +9,7 @@ target_link_libraries(hotspots PRIVATE pcsample_kernels)
 
 add_executable(workloads
   workloads.cu workloads/graphs.cu workloads/hazards.cu workloads/hydro.cu workloads/library.cu
-  workloads/loops.cu workloads/modules.cu workloads/traced.cu)
+  workloads/loops.cu workloads/modules.cu workloads/occupancy.cu workloads/traced.cu)
 target_link_libraries(workloads PRIVATE pcsample_kernels ${CMAKE_DL_LIBS})
 # cuBLAS is opened only by the workload that uses it, since loading it is slow.
 set_target_properties(workloads PROPERTIES BUILD_RPATH ${CUDAToolkit_LIBRARY_DIR})

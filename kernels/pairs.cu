@@ -28,7 +28,7 @@ std::vector<float> results_of(const Pair::Launcher& launch, size_t result_count)
 // run for long enough to be sampled well.
 void time_pair(const std::string& name, const Pair& pair) {
   constexpr float kLeastSlowMs = 100;
-  constexpr float kLeastFixedMs = 10;
+  constexpr float kLeastFixedMs = 20;
   const auto on_device = device_array<float>(pair.result_count);
   const auto time_ms = [&](const Pair::Launcher& launch, int count) {
     const Mark begin;

@@ -24,6 +24,7 @@ constexpr Workload kWorkloads[] = {
     {"four_threads", kernels::four_threads, 2000},
     {"allocations", kernels::allocations, 100'000},
     {"matrix_products", kernels::matrix_products, 200},
+    {"changing_occupancy", kernels::changing_occupancy, 200},
     {"hydro", kernels::hydro, 1000},
     {"hydro_soak", kernels::hydro_soak, 200},
     {"runtime_graph", kernels::runtime_graph, 500},

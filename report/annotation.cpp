@@ -74,7 +74,7 @@ class Annotator {
         fmt::format(
             "{} of the samples ({}), {} of SM time, {} warp instructions, issuing in {} of cycles",
             format_share(share.value), describe_interval(share), describe_sm_time(kernel_.sm_ns),
-            format_amount(kernel_.warp_instructions), format_share(kernel_.issue_utilization)));
+            describe_instructions(kernel_.issuing), format_share(kernel_.issuing.utilization)));
     if (const std::optional<Resources>& used = explanation_.resources) {
       screen_.paragraph("Uses",
                         fmt::format("{} registers and {} bytes of local memory a thread, {} bytes "

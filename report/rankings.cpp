@@ -115,8 +115,11 @@ struct PlaceColumns {
 
 Table by_kernel(const Analysis& analysis) {
   const Columns make(analysis, analysis.kernels);
-  const auto field = [&make](std::string_view name, double KernelRow::*value) {
-    return make.of(name, Look::kCount, [value](const KernelRow& row) { return row.*value; });
+  const Column sm_ns =
+      make.of("sm_ns", Look::kCount, [](const KernelRow& row) { return row.sm_ns; });
+  const auto issue = [&make](std::string_view name, double Issuing::*value) {
+    return make.of(name, Look::kCount,
+                   [value](const KernelRow& row) { return row.issuing.*value; });
   };
   const auto over_ranks = [&make](std::string_view name, double Balance::*value) {
     return make.of(name, Look::kCount,
@@ -124,10 +127,10 @@ Table by_kernel(const Analysis& analysis) {
   };
   const Column time = make.of("SM time", Look::kCount,
                               [](const KernelRow& row) { return describe_sm_time(row.sm_ns); });
-  const Column issuing =
-      make.of("issuing", Look::kShare, [](const KernelRow& row) { return row.issue_utilization; });
+  const Column issuing = make.of("issuing", Look::kShare,
+                                 [](const KernelRow& row) { return row.issuing.utilization; });
   const Column instructions = make.of("instructions", Look::kCount, [](const KernelRow& row) {
-    return format_amount(row.warp_instructions);
+    return describe_instructions(row.issuing);
   });
   const auto traced = [&make](std::string_view name, auto value) {
     return make.of(name, Look::kCount, [value](const KernelRow& row) {
@@ -143,11 +146,12 @@ Table by_kernel(const Analysis& analysis) {
   return make.table(
       {make.kernel(), make.samples(), make.share(), make.raw_samples(), make.not_issued(),
        make.top_stall(), make.kernel("full_name", &Function::full_name),
-       make.kernel("mangled_name", &Function::mangled_name), make.low(), make.high(),
-       field("sm_ns", &KernelRow::sm_ns), field("issue_utilization", &KernelRow::issue_utilization),
-       field("warp_instructions", &KernelRow::warp_instructions),
+       make.kernel("mangled_name", &Function::mangled_name), make.low(), make.high(), sm_ns,
+       issue("issue_utilization", &Issuing::utilization),
+       issue("warp_instructions", &Issuing::warp_instructions),
        over_ranks("least_sm_ns", &Balance::least_ns), over_ranks("mean_sm_ns", &Balance::mean_ns),
-       over_ranks("most_sm_ns", &Balance::most_ns), launches, duration},
+       over_ranks("most_sm_ns", &Balance::most_ns), launches, duration,
+       issue("warps_per_scheduler", &Issuing::warps_per_scheduler)},
       {make.share(), make.margin().spared(), took.spared(), launches.spared(), time.spared(),
        issuing.spared(), instructions.spared(), make.kernel(), make.main_stall()});
 }

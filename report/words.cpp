@@ -78,6 +78,10 @@ std::string describe_cost(const Profile& profile, const Cost& cost) {
 
 std::string describe_sm_time(double sm_ns) { return format_duration(std::llround(sm_ns)); }
 
+std::string describe_instructions(const Issuing& issuing) {
+  return (issuing.may_overcount() ? "≤" : "") + format_amount(issuing.warp_instructions);
+}
+
 std::string describe_ratio(double ratio) { return fmt::format("{:.2f}×", ratio); }
 
 std::string describe_balance(const Analysis& analysis) {

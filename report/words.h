@@ -35,7 +35,8 @@ StallReason main_stall(const Profile& profile, const Cost& cost);
 std::string describe_cost(const Profile& profile, const Cost& cost);
 
 std::string describe_sm_time(double sm_ns);
-std::string describe_ratio(double ratio);  // 1.25×
+std::string describe_instructions(const Issuing& issuing);  // "6.12 G", or "≤6.12 G"
+std::string describe_ratio(double ratio);                   // 1.25×
 
 // How evenly ranks or processes share the SM time. The analysis must have several.
 std::string describe_balance(const Analysis& analysis);

@@ -140,7 +140,8 @@ SELECT s.context AS context_id, f.short_name AS kernel, s.offset, i.sass,
   frame.line, stall.name AS stall,
   s.weighted * c.scale AS samples, s.weighted_not_issued * c.scale AS not_issued,
   s.raw AS raw_samples, s.weighted * (1 << c.period) * 1e6 / c.clock_khz AS sm_ns,
-  (s.weighted - s.weighted_not_issued) * (4 << c.period) AS warp_instructions
+  (s.weighted - s.weighted_not_issued) * (4 << c.period) * coalesce(issued.share, 1)
+    AS warp_instructions
 FROM _sample s
 JOIN (SELECT *, 1 << (period - (SELECT min(period) FROM _context)) AS scale FROM _context) c
   ON c.id = s.context
@@ -148,15 +149,23 @@ JOIN _function f ON f.id = s.function
 JOIN _stall stall ON stall.id = s.stall
 LEFT JOIN _instruction i ON i.function = s.function AND i.offset = s.offset
 LEFT JOIN _frame frame ON frame.id = i.user_frame
-LEFT JOIN _file file ON file.id = frame.file;
+LEFT JOIN _file file ON file.id = frame.file
+-- Of the cycles that are marked as issuing, those that were not lost at dispatch.
+LEFT JOIN (SELECT function, nullif(selected, 0) / (selected + held / 2.5) AS share
+           FROM (SELECT function, total((name = 'selected') * weighted * (1 << period)) AS selected,
+                   total((name = 'dispatch_stall') * (weighted - weighted_not_issued)
+                     * (1 << period)) AS held
+                 FROM _sample JOIN _stall ON _stall.id = stall JOIN _context ON _context.id = context
+                 GROUP BY function)) issued ON issued.function = s.function;
 
 CREATE VIEW kernels AS
 SELECT kernel, totals.samples, totals.samples / sum(totals.samples) OVER () AS share, raw_samples,
   full_name, mangled_name, printf('%016x', cubin) AS cubin_hash,
-  sm_ns, 1 - not_issued / totals.samples AS issue_utilization, warp_instructions
+  sm_ns,
+  warp_instructions / totals.samples / (4 << (SELECT min(period) FROM _context)) AS issue_utilization,
+  warp_instructions
 FROM (SELECT kernel, sum(samples) AS samples, sum(raw_samples) AS raw_samples,
-        sum(not_issued) AS not_issued, sum(sm_ns) AS sm_ns,
-        sum(warp_instructions) AS warp_instructions
+        sum(sm_ns) AS sm_ns, sum(warp_instructions) AS warp_instructions
       FROM samples GROUP BY kernel) totals
 JOIN _function ON short_name = kernel
 ORDER BY 2 DESC;

@@ -151,7 +151,7 @@ std::string details(const Kernel& kernel, const Rules& rules,
       return "";
     case Problem::kDependentChain:
       return fmt::format(" The kernel's schedulers issue in {:.0f}% of their cycles.",
-                         100 * kernel.analysis.row_of(kernel.index).issue_utilization);
+                         100 * kernel.analysis.row_of(kernel.index).issuing.utilization);
     case Problem::kInstructionFetch:
       return fetch_sentence(kernel, site.at);
   }

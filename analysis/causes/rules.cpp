@@ -117,7 +117,7 @@ bool shared_looks_conflicted(const Kernel& kernel, std::span<const InstructionRo
   }
   const double issues = std::reduce(kernel.issues.begin(), kernel.issues.end());
   const double issues_per_cycle =
-      kernel.analysis.row_of(kernel.index).issue_utilization * kSchedulersPerSm;
+      kernel.analysis.row_of(kernel.index).issuing.utilization * kSchedulersPerSm;
   return samples >= kSlowAccessCycles * accesses &&
          turns * issues_per_cycle <= kMostTurnsPerCycle * issues;
 }

@@ -1,21 +1,15 @@
 """Profiles each program with pcsample and twice with ncu, prints the distances, and judges them."""
 
 import argparse
-import re
-import subprocess
 import sys
+from collections.abc import Iterable
 from pathlib import Path
 
 from markdown_table import print_table
 
-from . import reference
-from .comparison import Comparison, Gap, compare
-from .programs import HELD_OUT, Program, Subject, programs
-
-# Each way to run pcsample, with how many points its kernel shares may be off.
-ARMS = {"default": ([], 1), "period_10": (["--period", "10"], 3)}
-
-Results = list[tuple[Subject, Comparison]]
+from .comparison import Gap
+from .programs import HELD_OUT, programs
+from .recordings import Recordings, Results
 
 
 def parse_options() -> argparse.Namespace:
@@ -24,27 +18,10 @@ def parse_options() -> argparse.Namespace:
     parser.add_argument("--build", type=Path, default=Path(__file__).resolve().parents[2] / "build")
     parser.add_argument("--ncu", default="ncu")
     parser.add_argument("--only", choices=[program.name for program in programs(Path())])
+    parser.add_argument(
+        "--periods", nargs="+", default=[], metavar="N", help="also show these, and their mixture"
+    )
     return parser.parse_args()
-
-
-def measure(program: Program, arm: str, options: argparse.Namespace) -> Results:
-    pcsample = options.build / "bin/pcsample"
-    profile = options.folder / f"{program.name}.{arm}.db"
-    output = profile.with_suffix(".txt")
-    if not output.exists():
-        command = [pcsample, "--no-html", "-fo", profile, *ARMS[arm][0], *program.command]
-        output.write_text(subprocess.check_output(command, text=True, timeout=180))
-    lines = re.findall(r"^(\w+) ([\d.]+)$", output.read_text(), re.MULTILINE)
-    printed = {name: float(value) for name, value in lines}
-
-    runs = []
-    for number in (1, 2):
-        report = options.folder / f"{program.name}.{number}.ncu-rep"
-        if not report.exists():
-            command = program.command + program.ncu_arguments
-            reference.record(options.ncu, program.ncu_options, command, report)
-        runs.append(program.subjects(reference.read(options.ncu, report), printed))
-    return [(a, compare(pcsample, profile, (a, b))) for a, b in zip(*runs, strict=True)]
 
 
 def print_distances(title: str, results: Results) -> None:
@@ -66,40 +43,64 @@ def print_distances(title: str, results: Results) -> None:
     )
 
 
-def misses(arm: str, results: Results) -> list[str]:
-    timed = {s.name: (s.event_ms, found.sm_ns) for s, found in results if s.event_ms}
-    event_ms, sm_ns = (sum(times[i] for times in timed.values()) for i in (0, 1))
-    checks = {
-        f"{name}'s share": 100 * abs(ms / event_ms - ns / sm_ns) <= ARMS[arm][1]
-        for name, (ms, ns) in timed.items()
-    }
+def share_errors(recordings: list[Recordings], period: str) -> dict[str, float]:
+    """In points, from the times that CUDA's events give in a plain run."""
+    errors: dict[str, float] = {}
+    for program in recordings:
+        results = program.whole(period)
+        timed = {s.name: (s.event_ms, found.sm_ns) for s, found in results if s.event_ms}
+        event_ms, sm_ns = (sum(times[i] for times in timed.values()) for i in (0, 1))
+        errors |= {name: 100 * abs(ms / event_ms - ns / sm_ns) for name, (ms, ns) in timed.items()}
+    return errors
+
+
+def judge(arm: str, results: Results) -> dict[str, bool]:
+    checks = {}
     for subject, found in results:
-        name = subject.name
-        checks[f"{name}'s instructions executed"] = abs(found.instructions_ratio - 1) <= 0.1
+        name = f"{arm}: {subject.name}'s"
+        checks[f"{name} instructions executed"] = abs(found.instructions_ratio - 1) <= 0.1
         if arm == "default":
-            checks[f"{name}'s distance by line"] = found.line.beyond_noise <= 0.05
-            checks[f"{name}'s top line and stall"] = found.line.same_top and found.stall.same_top
+            checks[f"{name} distance by line"] = found.line.beyond_noise <= 0.05
+            checks[f"{name} top line and stall"] = found.line.same_top and found.stall.same_top
         else:
-            checks[f"{name}'s distance by instruction"] = found.instruction.beyond_noise <= 0.03
-    covered = sum(found.rows_covered - 0.9 * found.rows for _, found in results)
-    checks["the intervals' coverage"] = covered >= 0
-    return [f"{arm}: {what}" for what, met in checks.items() if not met]
+            checks[f"{name} distance by instruction"] = found.instruction.beyond_noise <= 0.03
+    covered = sum(found.rows_covered for _, found in results) / sum(f.rows for _, f in results)
+    print(f"{arm}: the intervals hold ncu's share in {covered:.1%} of rows.\n")
+    return checks | {f"{arm}: the intervals' coverage": covered >= 0.9}
+
+
+def show(arm: str, parts: Iterable[Results]) -> Results:
+    results = [result for part in parts for result in part]
+    print_distances(arm, [one for one in results if one[0].name not in HELD_OUT])
+    print_distances(f"{arm}, held out", [one for one in results if one[0].name in HELD_OUT])
+    return results
 
 
 def main() -> int:
     options = parse_options()
     options.folder.mkdir(parents=True, exist_ok=True)
-    chosen = [one for one in programs(options.build.resolve()) if options.only in (None, one.name)]
+    build = options.build.resolve()
+    recordings = [
+        Recordings(program, options.folder, build / "bin/pcsample", options.ncu)
+        for program in programs(build)
+        if options.only in (None, program.name)
+    ]
     print("Distances are: from ncu / that, beyond noise / between two ncu runs.\n")
-    missed = []
-    for arm in ARMS:
-        results = [result for program in chosen for result in measure(program, arm, options)]
-        print_distances(arm, [one for one in results if one[0].name not in HELD_OUT])
-        print_distances(f"{arm}, held out", [one for one in results if one[0].name in HELD_OUT])
-        missed += misses(arm, results)
-    for miss in missed:
-        print("Missed:", miss)
-    return 1 if missed else 0
+    checks = judge("default", show("default", (one.whole("auto") for one in recordings)))
+    checks |= judge("each alone", show("each alone", (one.each_alone() for one in recordings)))
+    for period, points in (("auto", 1), ("10", 3)):
+        for name, error in share_errors(recordings, period).items():
+            print(f"Period {period}: {name}'s share is {error:.2f} points off.")
+            checks[f"period {period}: {name}'s share"] = error <= points
+    for period in options.periods:
+        show(f"period {period}", (one.whole(period) for one in recordings))
+    if options.periods:
+        show("mixed", (one.mixed(options.periods) for one in recordings))
+
+    for what, met in checks.items():
+        if not met:
+            print("Missed:", what)
+    return 0 if all(checks.values()) else 1
 
 
 if __name__ == "__main__":

@@ -3,6 +3,7 @@
 import sys
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
 from itertools import groupby
 from pathlib import Path
 
@@ -11,7 +12,6 @@ from .reference import Launch
 # Nothing is tuned to these.
 HELD_OUT = {"unbalanced_barrier", "uncoalesced", "cub_scan", "cublas_bf16", "torch_layer_norm"}
 
-HOTSPOTS_LAUNCHES = 40
 MARKER = "spin_kernel"  # which library_kernels.py puts before each operation
 
 
@@ -29,16 +29,19 @@ class Program:
     command: list[str]
     ncu_options: list[str]
     ncu_arguments: list[str]
+    takes_names: bool  # of the subjects to run
     # From ncu's launches, and the `NAME VALUE` lines that the program prints.
     subjects: Callable[[list[Launch], dict[str, float]], list[Subject]]
 
 
-def hotspots_subjects(launches: list[Launch], printed: dict[str, float]) -> list[Subject]:
+def timed_subjects(count: int, launches: list[Launch], printed: dict[str, float]) -> list[Subject]:
+    """The kernels that have a `NAME_ms` figure, and are launched `count` times each."""
     times = {name.removesuffix("_ms"): value for name, value in printed.items()}
-    return [
-        Subject(name, [one for one in launches if name in one.kernel], HOTSPOTS_LAUNCHES, time_ms)
+    subjects = [
+        Subject(name, [one for one in launches if name in one.kernel], count, time_ms)
         for name, time_ms in times.items()
     ]
+    return [subject for subject in subjects if subject.launches]
 
 
 def library_subjects(launches: list[Launch], printed: dict[str, float]) -> list[Subject]:
@@ -55,19 +58,13 @@ def library_subjects(launches: list[Launch], printed: dict[str, float]) -> list[
 
 def programs(build: Path) -> list[Program]:
     script = Path(__file__).resolve().parent.parent / "library_kernels.py"
+    hotspots = [str(build / "kernels/bin/hotspots")]
+    occupancy = [str(build / "kernels/bin/workloads"), "changing_occupancy", "200"]
+    libraries = [sys.executable, str(script)]
+    third = ["--kernel-id", ":::3"]
+    marked = ["--profile-from-start", "off"]
     return [
-        Program(
-            "hotspots",
-            [str(build / "kernels/bin/hotspots")],
-            ["--kernel-id", ":::3"],
-            [],
-            hotspots_subjects,
-        ),
-        Program(
-            "libraries",
-            [sys.executable, str(script)],
-            ["--profile-from-start", "off"],
-            ["--once"],
-            library_subjects,
-        ),
+        Program("hotspots", hotspots, third, [], True, partial(timed_subjects, 40)),
+        Program("occupancy", occupancy, third, [], False, partial(timed_subjects, 200)),
+        Program("libraries", libraries, marked, ["--once"], True, library_subjects),
     ]

@@ -23,6 +23,8 @@ void four_threads(int rounds_each);
 void allocations(int count);
 void matrix_products(int count);
 
+void changing_occupancy(int launches_each);
+
 void hydro(int steps);
 void hydro_soak(int seconds);
 

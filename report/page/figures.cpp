@@ -8,9 +8,9 @@ namespace pcsample {
 
 std::vector<Fact> kernel_facts(const KernelRow& row) {
   return {{"SM time", describe_sm_time(row.sm_ns), "Summed over SMs, at the GPU's rated clock"},
-          {"Issuing", format_share(row.issue_utilization),
+          {"Issuing", format_share(row.issuing.utilization),
            "Issue utilization: the share of its schedulers' cycles that issued an instruction"},
-          {"Warp instr.", format_amount(row.warp_instructions),
+          {"Warp instr.", describe_instructions(row.issuing),
            "Warp instructions executed, estimated from the samples"}};
 }
 

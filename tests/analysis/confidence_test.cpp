@@ -130,8 +130,8 @@ TEST(Metrics, FollowFromThePeriodAndTheClock) {
   const Profile profile = small_profile();
   const KernelRow gather = analyze(profile).kernels.front();
   EXPECT_DOUBLE_EQ(gather.sm_ns, 900 * 1024 / 1.98);
-  EXPECT_EQ(gather.issue_utilization, 0.5);
-  EXPECT_EQ(gather.warp_instructions, 450 * 1024 * 4);
+  EXPECT_EQ(gather.issuing.utilization, 0.5);
+  EXPECT_EQ(gather.issuing.warp_instructions, 450 * 1024 * 4);
 }
 
 }  // namespace

@@ -52,7 +52,8 @@ TEST(Selection, TakesStallsByReasonOrFamilyAndKeepsTheKernelsIssueRate) {
   EXPECT_EQ(memory.total.counts.weighted, 600);
   ASSERT_EQ(memory.kernels.size(), 1);
   EXPECT_DOUBLE_EQ(memory.kernels[0].evidence.ticks, 600.0 / 132);
-  EXPECT_EQ(memory.kernels[0].warp_instructions, analyze(profile).kernels[0].warp_instructions);
+  EXPECT_EQ(memory.kernels[0].issuing.warp_instructions,
+            analyze(profile).kernels[0].issuing.warp_instructions);
   EXPECT_THAT(note_of(profile, {.stalls = {"barrier"}}), HasSubstr("No sample is left."));
   EXPECT_THAT([&] { total_of(profile, {.stalls = {"wiat"}}); },
               ThrowsMessage<Error>(AllOf(HasSubstr("wiat is no"), HasSubstr("wait"))));

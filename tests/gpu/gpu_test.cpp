@@ -4,6 +4,7 @@
 
 #include <cmath>
 
+#include "report/sources.h"
 #include "tests/gpu/on_gpu.h"
 #include "tests/support/known_answers.h"
 
@@ -148,6 +149,18 @@ TEST_F(GpuAtPeriod10, WeighsRareLargeGridsApart) {
   const double expected = (2000 + 20.0 * profile.contexts.at(0).setup.sm_count) * 200'000;
   EXPECT_NEAR(cycles_of("tick") / expected, 1, 0.03);
   EXPECT_TRUE(complete()) << outcome.err;
+}
+
+TEST_F(GpuAtPeriod10, IsNotBiasedByWarpsThatEndEarly) {
+  workload({"changing_occupancy", "20"}, {"--kernels", "uneven_warps"});
+  const Analysis analysis = analyze(profile);
+  ASSERT_GE(analysis.lines.size(), 3);
+  Sources sources(profile.code);
+  for (const LineRow& row : std::span(analysis.lines).first(3)) {
+    const std::string text = sources.excerpt(row.place.file, row.place.line);
+    EXPECT_NEAR(100 * share(row.cost.counts, analysis.total.counts),
+                std::stod(text.substr(text.find("//") + 2)), 2);
+  }
 }
 
 TEST_F(GpuAtPeriod10, StatesFirstThatALongLaunchOverflowed) {

@@ -27,7 +27,7 @@ TEST_F(GpuByDefault, FourRanksOnOneGpuAllFinishAndOneIsSampled) {
                           built("kernels/bin/workloads"), "compute_bound"});
   ASSERT_EQ(outcome.status, 0) << outcome.err;
   profile = box.profile();
-  EXPECT_EQ(profile.processes.size(), 4);
+  EXPECT_EQ(ranks(), 4);
   EXPECT_THAT(incident_kinds(profile),
               testing::AllOf(testing::SizeIs(3), Each(IncidentKind::kSharedGpu)));
   EXPECT_GT(samples_of(profile, "fma_chain"), 0);

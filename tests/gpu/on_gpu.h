@@ -27,6 +27,11 @@ class OnGpu : public testing::Test {
     record(options, "workloads", arguments);
   }
   bool complete() const { return assess(profile).complete; }
+  // A launcher such as mpirun may start CUDA too.
+  auto ranks() const {
+    return std::ranges::count_if(profile.processes,
+                                 [](const Process& each) { return each.rank.has_value(); });
+  }
   // What the kernel's samples come to, summed over SMs.
   double cycles_of(const std::string& kernel) const {
     return std::ldexp(samples_of(profile, kernel),

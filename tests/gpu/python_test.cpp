@@ -71,9 +71,7 @@ TEST_F(Python, RunsUnderTorchrunWithItsRanksAndRanges) {
   run({"--trace", "python3", "-m", "torch.distributed.run", "--standalone", "--nproc-per-node",
        "2"},
       "eager");
-  EXPECT_EQ(std::ranges::count_if(profile.processes,
-                                  [](const Process& each) { return each.rank.has_value(); }),
-            2);
+  EXPECT_EQ(ranks(), 2);
   EXPECT_THAT(incident_kinds(profile), Contains(IncidentKind::kSharedGpu));
   EXPECT_THAT(hottest().short_name, testing::StartsWith("product"));
 }

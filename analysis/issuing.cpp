@@ -1,0 +1,46 @@
+#include "analysis/issuing.h"
+
+#include <algorithm>
+#include <cmath>
+
+namespace pcsample {
+namespace {
+
+// A cycle that is lost at dispatch is marked as issuing if another warp was ready, and about this
+// many warps show it. docs/accuracy.md has the fit, and the `samples` view has the same formula.
+constexpr double kWarpsHeldByLostCycle = 2.5;
+
+// A fifth warp on an SM makes the mean 1.14 or more.
+constexpr double kMostWarpsWhenAlone = 1.1;
+
+Index index_of(std::span<const std::string> stalls, std::string_view name) {
+  return static_cast<Index>(std::ranges::find(stalls, name) - stalls.begin());
+}
+
+double issuing_in(const Counts& counts) { return counts.weighted - counts.weighted_not_issued; }
+
+}  // namespace
+
+bool Issuing::may_overcount() const {
+  return warps_per_scheduler > 0 && warps_per_scheduler < kMostWarpsWhenAlone;
+}
+
+IssueCounter::IssueCounter(std::span<const std::string> stalls)
+    : selected_stall_(index_of(stalls, "selected")),
+      dispatch_stall_(index_of(stalls, "dispatch_stall")) {}
+
+void IssueCounter::add(Index stall, const Counts& counts) {
+  whole_ += counts;
+  if (stall == selected_stall_) selected_ += counts.weighted;
+  if (stall == dispatch_stall_) held_ += issuing_in(counts);
+}
+
+Issuing IssueCounter::result(uint32_t period) const {
+  double issued = issuing_in(whole_);
+  if (selected_ > 0) issued *= selected_ / (selected_ + held_ / kWarpsHeldByLostCycle);
+  return {.utilization = whole_.weighted > 0 ? issued / whole_.weighted : 0,
+          .warp_instructions = issued * std::exp2(period) * kSchedulersPerSm,
+          .warps_per_scheduler = selected_ > 0 ? issued / selected_ : 0};
+}
+
+}  // namespace pcsample
