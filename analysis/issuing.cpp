@@ -6,10 +6,6 @@
 namespace pcsample {
 namespace {
 
-// A cycle that is lost at dispatch is marked as issuing if another warp was ready, and about this
-// many warps show it. docs/accuracy.md has the fit, and the `samples` view has the same formula.
-constexpr double kWarpsHeldByLostCycle = 2.5;
-
 // A fifth warp on an SM makes the mean 1.14 or more.
 constexpr double kMostWarpsWhenAlone = 1.1;
 
@@ -27,17 +23,22 @@ bool Issuing::may_overcount() const {
 
 IssueCounter::IssueCounter(std::span<const std::string> stalls)
     : selected_stall_(index_of(stalls, "selected")),
+      passed_over_stall_(index_of(stalls, "not_selected")),
       dispatch_stall_(index_of(stalls, "dispatch_stall")) {}
 
 void IssueCounter::add(Index stall, const Counts& counts) {
   whole_ += counts;
   if (stall == selected_stall_) selected_ += counts.weighted;
+  if (stall == passed_over_stall_) passed_over_ += counts.weighted;
   if (stall == dispatch_stall_) held_ += issuing_in(counts);
 }
 
+// A cycle that is lost at dispatch is marked as issuing too, and its ready warps show that stall.
+// So the ready warps tell what share of the marked cycles issued. The `samples` view does the same.
 Issuing IssueCounter::result(uint32_t period) const {
   double issued = issuing_in(whole_);
-  if (selected_ > 0) issued *= selected_ / (selected_ + held_ / kWarpsHeldByLostCycle);
+  if (const double served = selected_ + passed_over_; served > 0)
+    issued *= served / (served + held_);
   return {.utilization = whole_.weighted > 0 ? issued / whole_.weighted : 0,
           .warp_instructions = issued * std::exp2(period) * kSchedulersPerSm,
           .warps_per_scheduler = selected_ > 0 ? issued / selected_ : 0};

@@ -31,9 +31,11 @@ class IssueCounter {
 
  private:
   Index selected_stall_;
+  Index passed_over_stall_;
   Index dispatch_stall_;
   Counts whole_;
   double selected_ = 0;
+  double passed_over_ = 0;
   double held_ = 0;  // at dispatch, in a cycle that is marked as issuing
 };
 

@@ -1,8 +1,8 @@
 """Operations of CUB, cuBLAS, PyTorch and Triton for bench/accuracy: library_kernels.py [NAME].
 
-It runs all, or the named one, and prints how often. With --once in place of a name, each runs once
-between the profiler's start and stop, after a marker kernel. No two operations share their main
-kernel, and set-up runs on the host.
+It runs all, or the named one, and prints how often. With --few in place of a name, each runs three
+times between the profiler's start and stop, after a marker kernel. No two operations share their
+main kernel, and set-up runs on the host.
 """
 
 import sys
@@ -43,18 +43,19 @@ def operations() -> dict[str, tuple[Callable[[], object], int]]:
 
 
 def main() -> None:
-    once = "--once" in sys.argv
+    few = "--few" in sys.argv
     for name, (operation, repeats) in operations().items():
-        if sys.argv[1:] not in ([], ["--once"], [name]):
+        if sys.argv[1:] not in ([], ["--few"], [name]):
             continue
-        for _ in range(2 if once else repeats):
+        for _ in range(2 if few else repeats):
             operation()
         torch.cuda.synchronize()
         print(name, repeats)
-        if once:
+        if few:
             with torch.cuda.profiler.profile():
                 torch.cuda._sleep(1)
-                operation()
+                for _ in range(3):
+                    operation()
                 torch.cuda.synchronize()
 
 

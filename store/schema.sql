@@ -151,12 +151,13 @@ LEFT JOIN _instruction i ON i.function = s.function AND i.offset = s.offset
 LEFT JOIN _frame frame ON frame.id = i.user_frame
 LEFT JOIN _file file ON file.id = frame.file
 -- Of the cycles that are marked as issuing, those that were not lost at dispatch.
-LEFT JOIN (SELECT function, nullif(selected, 0) / (selected + held / 2.5) AS share
-           FROM (SELECT function, total((name = 'selected') * weighted * (1 << period)) AS selected,
-                   total((name = 'dispatch_stall') * (weighted - weighted_not_issued)
-                     * (1 << period)) AS held
-                 FROM _sample JOIN _stall ON _stall.id = stall JOIN _context ON _context.id = context
-                 GROUP BY function)) issued ON issued.function = s.function;
+LEFT JOIN (
+  SELECT function, nullif(served, 0) / (served + held) AS share
+  FROM (SELECT function,
+          total((name IN ('selected', 'not_selected')) * weighted * (1 << period)) AS served,
+          total((name = 'dispatch_stall') * (weighted - weighted_not_issued) * (1 << period)) AS held
+        FROM _sample JOIN _stall ON _stall.id = stall JOIN _context ON _context.id = context
+        GROUP BY function)) issued ON issued.function = s.function;
 
 CREATE VIEW kernels AS
 SELECT kernel, totals.samples, totals.samples / sum(totals.samples) OVER () AS share, raw_samples,

@@ -3,14 +3,11 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <atomic>
-#include <functional>
-#include <future>
-#include <thread>
 #include <unordered_map>
 
 #include "base/error.h"
 #include "base/hash.h"
+#include "base/parallel.h"
 #include "symbolizer/cubin.h"
 #include "symbolizer/lines.h"
 #include "symbolizer/listing.h"
@@ -135,18 +132,6 @@ Piece read_piece(const CubinRequest& request) {
   return piece;
 }
 
-// Calls `work` with each number below `count`.
-void in_parallel(size_t count, const std::function<void(size_t)>& work) {
-  std::atomic<size_t> next = 0;
-  const auto take_turns = [&] {
-    for (size_t i = next++; i < count; i = next++) work(i);
-  };
-  const size_t cores = std::max(1U, std::thread::hardware_concurrency());
-  std::vector<std::future<void>> workers(std::min({count, cores, kMaxParallelCubins}));
-  for (std::future<void>& worker : workers) worker = std::async(std::launch::async, take_turns);
-  for (std::future<void>& worker : workers) worker.get();
-}
-
 // Moves the piece's frames and files to `code`, and makes its functions refer to them there.
 void move_frames(Piece& piece, SourceText sources, std::span<const SourceFolder> folders,
                  Code& code) {
@@ -183,10 +168,12 @@ void move_frames(Piece& piece, SourceText sources, std::span<const SourceFolder>
 void symbolize(std::span<const CubinRequest> cubins, SourceText sources, Code& code,
                std::span<const SourceFolder> folders) {
   std::vector<Piece> pieces(cubins.size());
-  in_parallel(cubins.size(), [&](size_t i) { pieces[i] = read_piece(cubins[i]); });
+  in_parallel(cubins.size(), kMaxParallelCubins,
+              [&](size_t i) { pieces[i] = read_piece(cubins[i]); });
   // Before the slow nvdisasm, because a program may delete the sources that it generated.
   for (Piece& piece : pieces) move_frames(piece, sources, folders, code);
-  in_parallel(cubins.size(), [&](size_t i) { add_sass(cubins[i].image, pieces[i]); });
+  in_parallel(cubins.size(), kMaxParallelCubins,
+              [&](size_t i) { add_sass(cubins[i].image, pieces[i]); });
   for (Piece& piece : pieces) {
     std::ranges::move(piece.functions, std::back_inserter(code.functions));
   }

@@ -12,7 +12,8 @@ from .reference import Launch
 # Nothing is tuned to these.
 HELD_OUT = {"unbalanced_barrier", "uncoalesced", "cub_scan", "cublas_bf16", "torch_layer_norm"}
 
-MARKER = "spin_kernel"  # which library_kernels.py puts before each operation
+MARKER = "spin_kernel"  # which library_kernels.py puts before each operation's runs
+MARKED_RUNS = 3
 
 
 @dataclass
@@ -52,7 +53,7 @@ def library_subjects(launches: list[Launch], printed: dict[str, float]) -> list[
     for (name, repeats), operation in zip(printed.items(), operations, strict=True):
         kernel = max(operation, key=lambda launch: launch.duration_ns).kernel
         own = [launch for launch in operation if launch.kernel == kernel]
-        subjects.append(Subject(name, own, len(own) * int(repeats)))
+        subjects.append(Subject(name, own, len(own) // MARKED_RUNS * int(repeats)))
     return subjects
 
 
@@ -61,10 +62,10 @@ def programs(build: Path) -> list[Program]:
     hotspots = [str(build / "kernels/bin/hotspots")]
     occupancy = [str(build / "kernels/bin/workloads"), "changing_occupancy", "200"]
     libraries = [sys.executable, str(script)]
-    third = ["--kernel-id", ":::3"]
+    two_launches = ["--kernel-id", ":::3|4"]
     marked = ["--profile-from-start", "off"]
     return [
-        Program("hotspots", hotspots, third, [], True, partial(timed_subjects, 40)),
-        Program("occupancy", occupancy, third, [], False, partial(timed_subjects, 200)),
-        Program("libraries", libraries, marked, ["--once"], True, library_subjects),
+        Program("hotspots", hotspots, two_launches, [], True, partial(timed_subjects, 40)),
+        Program("occupancy", occupancy, two_launches, [], False, partial(timed_subjects, 200)),
+        Program("libraries", libraries, marked, ["--few"], True, library_subjects),
     ]

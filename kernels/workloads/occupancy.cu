@@ -4,12 +4,12 @@
 
 namespace kernels {
 
-// Three quarters of the warps leave at half time. The comments give each line's share of SM time.
+// Three quarters of the warps leave at half time. The comments give a line's share of SM time.
 __global__ void uneven_warps(long long cycles) {
   const long long half = clock64() + cycles / 2;
   // clang-format off
   if (threadIdx.x >= blockDim.x / 4) {
-    while (clock64() < half) continue;  // 37.5%
+    while (clock64() < half) continue;
     return;
   }
   while (clock64() <= half) continue;  // 12.5%

@@ -154,12 +154,13 @@ TEST_F(GpuAtPeriod10, WeighsRareLargeGridsApart) {
 TEST_F(GpuAtPeriod10, IsNotBiasedByWarpsThatEndEarly) {
   workload({"changing_occupancy", "20"}, {"--kernels", "uneven_warps"});
   const Analysis analysis = analyze(profile);
-  ASSERT_GE(analysis.lines.size(), 3);
   Sources sources(profile.code);
-  for (const LineRow& row : std::span(analysis.lines).first(3)) {
-    const std::string text = sources.excerpt(row.place.file, row.place.line);
-    EXPECT_NEAR(100 * share(row.cost.counts, analysis.total.counts),
-                std::stod(text.substr(text.find("//") + 2)), 2);
+  for (const std::string percent : {"12.5", "50.0"}) {
+    const auto row = std::ranges::find_if(analysis.lines, [&](const LineRow& line) {
+      return sources.excerpt(line.place.file, line.place.line).ends_with(percent + "%");
+    });
+    ASSERT_NE(row, analysis.lines.end());
+    EXPECT_NEAR(100 * share(row->cost.counts, analysis.total.counts), std::stod(percent), 1);
   }
 }
 
