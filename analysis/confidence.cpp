@@ -8,9 +8,9 @@ namespace {
 
 constexpr double kNormalQuantile = 1.96;
 
-// What a coarse period may move a share of one half by: the distance from fine periods that most
-// library kernels stay within. Shares near 0 or 1 have less room to move.
-constexpr double kCoarseBias = 0.13;
+// What a coarse period may move a share of one half by. Other shares move in proportion to their
+// standard deviation. docs/accuracy.md has the fit.
+constexpr double kCoarseBias = 0.1;
 
 struct Margins {
   double below = 0;
@@ -35,7 +35,7 @@ double within(const KernelRow& kernel, const Counts& part) {
 }
 
 double bias_within(const KernelRow& kernel, double share) {
-  return kernel.evidence.coarse ? kCoarseBias * 4 * share * (1 - share) : 0;
+  return kernel.evidence.coarse ? kCoarseBias * 2 * std::sqrt(share * (1 - share)) : 0;
 }
 
 }  // namespace

@@ -14,8 +14,8 @@ namespace pcsample {
 namespace {
 
 constexpr int64_t kSpellNs = 500'000;
-// Mean times between spells. With windows it is short enough to take a round's samples before the
-// decoder's next round finds an overflow.
+// Mean times between spells. With windows it is short, so that one is closed soon after its launch
+// ends, and drained before the decoder finds an overflow.
 constexpr int64_t kContinuousGapNs = 30 * kMillisecond;
 constexpr int64_t kWindowsGapNs = 3 * kMillisecond;
 

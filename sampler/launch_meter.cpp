@@ -9,7 +9,7 @@ namespace {
 // Calibrated on the benchmark's workloads; docs/overhead.md has the method.
 constexpr double kLaunchNs = 700;
 constexpr double kWatchedCallNs = 500;
-constexpr double kTracedLaunchNs = 900;
+constexpr double kTracedLaunchNs = 1200;
 // CUPTI makes threads take turns that could have launched side by side. At worst that more than
 // triples their time.
 constexpr double kContendedLaunchNs = 7500;

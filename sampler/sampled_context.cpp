@@ -15,9 +15,9 @@ constexpr int64_t kHurriedPatienceNs = 2 * kMillisecond;
 // What a round of the decoder takes when it keeps up.
 constexpr int64_t kRoundNs = 15 * kMillisecond;
 
-// Each round has a fixed cost. But a window's first round is all that survives an overflow, and
-// it must end before the buffer is full.
-uint32_t decoder_sleep_ms(const Setup& setup) { return setup.mode == Mode::kWindows ? 10 : 50; }
+// Each round has a fixed cost. But a round can be fetched only until the next finds an overflow, so
+// a window's first must be short enough for the buffer to last while it is decoded.
+uint32_t decoder_sleep_ms(const Setup& setup) { return setup.mode == Mode::kWindows ? 1 : 50; }
 
 // Runs a driver call that needs the context to be current.
 template <typename Call>

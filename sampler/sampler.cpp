@@ -19,7 +19,7 @@ namespace {
 constexpr std::chrono::seconds kLockWait(5);
 
 // A stopwatch shows this much more than the sampler can time; docs/overhead.md has the method.
-constexpr int64_t kDriverNs = 75 * kMillisecond;
+constexpr int64_t kDriverNs = 50 * kMillisecond;
 
 void CUPTIAPI hash_cubin(const void* cubin, size_t size, uint64_t* hash) {
   *hash = content_hash({static_cast<const char*>(cubin), size});

@@ -3,6 +3,8 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <functional>
+#include <numeric>
 #include <unordered_map>
 
 #include "base/error.h"
@@ -18,8 +20,8 @@
 namespace pcsample {
 namespace {
 
-// nvdisasm takes 80 to 130 MB for a few functions of a library's cubin.
-constexpr size_t kMaxParallelCubins = 6;
+// nvdisasm takes 60 to 130 MB for a few functions of a library's cubin.
+constexpr size_t kMaxParallelCubins = 8;
 
 // A requested function that the cubin has.
 struct Target {
@@ -132,6 +134,19 @@ Piece read_piece(const CubinRequest& request) {
   return piece;
 }
 
+// Positions in `pieces`, so ordered that the slowest to disassemble does not run last and alone.
+std::vector<size_t> longest_first(const std::vector<Piece>& pieces) {
+  std::vector<size_t> lengths;
+  for (const Piece& piece : pieces) {
+    size_t& length = lengths.emplace_back();
+    for (const Target& target : piece.targets) length += target.section.instruction_count;
+  }
+  std::vector<size_t> order(pieces.size());
+  std::iota(order.begin(), order.end(), 0);
+  std::ranges::stable_sort(order, std::greater(), [&](size_t i) { return lengths[i]; });
+  return order;
+}
+
 // Moves the piece's frames and files to `code`, and makes its functions refer to them there.
 void move_frames(Piece& piece, SourceText sources, std::span<const SourceFolder> folders,
                  Code& code) {
@@ -172,8 +187,9 @@ void symbolize(std::span<const CubinRequest> cubins, SourceText sources, Code& c
               [&](size_t i) { pieces[i] = read_piece(cubins[i]); });
   // Before the slow nvdisasm, because a program may delete the sources that it generated.
   for (Piece& piece : pieces) move_frames(piece, sources, folders, code);
-  in_parallel(cubins.size(), kMaxParallelCubins,
-              [&](size_t i) { add_sass(cubins[i].image, pieces[i]); });
+  const std::vector<size_t> order = longest_first(pieces);
+  in_parallel(order.size(), kMaxParallelCubins,
+              [&](size_t turn) { add_sass(cubins[order[turn]].image, pieces[order[turn]]); });
   for (Piece& piece : pieces) {
     std::ranges::move(piece.functions, std::back_inserter(code.functions));
   }

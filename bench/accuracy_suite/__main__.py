@@ -4,6 +4,7 @@ import argparse
 import sys
 from collections.abc import Iterable
 from pathlib import Path
+from statistics import mean
 
 from markdown_table import print_table
 
@@ -29,13 +30,13 @@ def print_distances(title: str, results: Results) -> None:
         return f"{gap.distance:.3f} / {gap.beyond_noise:.3f} / {gap.between_ncu_runs:.3f}"
 
     print_table(
-        [title, "launch", "instruction", "line", "stall", "covered", "instructions"],
+        [title, "launch", "instruction", "line", "stall", "covered, from 1%", "instructions"],
         [
             [
                 subject.name,
                 f"{subject.launches[0].duration_ns / 1e3:.0f} us",
                 *(cell(gap) for gap in (found.instruction, found.line, found.stall)),
-                f"{found.rows_covered} of {found.rows}",
+                f"{sum(found.large_covered)} of {len(found.large_covered)}",
                 f"{found.instructions_ratio - 1:+.1%}",
             ]
             for subject, found in results
@@ -64,9 +65,10 @@ def judge(arm: str, results: Results) -> dict[str, bool]:
             checks[f"{name} top line and stall"] = found.line.same_top and found.stall.same_top
         else:
             checks[f"{name} distance by instruction"] = found.instruction.beyond_noise <= 0.03
-    covered = sum(found.rows_covered for _, found in results) / sum(f.rows for _, f in results)
-    print(f"{arm}: the intervals hold ncu's share in {covered:.1%} of rows.\n")
-    return checks | {f"{arm}: the intervals' coverage": covered >= 0.9}
+    every = mean(row for _, found in results for row in found.covered)
+    large = mean(row for _, found in results for row in found.large_covered)
+    print(f"{arm}: the intervals hold in {every:.1%} of rows, and {large:.1%} of those from 1%.\n")
+    return checks | {f"{arm}: the intervals' coverage": min(every, large) >= 0.9}
 
 
 def show(arm: str, parts: Iterable[Results]) -> Results:

@@ -56,8 +56,9 @@ class Comparison:
     instruction: Gap
     line: Gap  # by instruction where there are no lines
     stall: Gap
-    rows: int
-    rows_covered: int  # whose 95% interval holds the reference
+    # Whether each instruction's 95% interval holds the reference.
+    covered: list[bool]
+    large_covered: list[bool]  # of those with 1% of the kernel or more, by either tool
     instructions_ratio: float
     sm_ns: float
 
@@ -88,15 +89,21 @@ def compare(pcsample: Path, profile: Path, runs: tuple[Subject, Subject]) -> Com
     launches = runs[0].launches + runs[1].launches
     truth = shares_of(pair for one in launches for pair in one.offsets.items())
     executed = sum(one.instructions for one in launches) / len(launches) * runs[0].launches_in_run
+
+    def covered(least: float) -> list[bool]:
+        pairs = ((row, truth.get(row["offset"], 0)) for row in instructions)
+        return [
+            row["share_low"] <= share <= row["share_high"]
+            for row, share in pairs
+            if max(row["share"], share) >= least
+        ]
+
     return Comparison(
         by_offset(lambda offset: offset),
         by_offset(lambda offset: lines.get(offset, offset)),
         gap_of(stalls, kernel["raw_samples"], *reference(lambda one: one.stalls, str)),
-        len(instructions),
-        sum(
-            row["share_low"] <= truth.get(row["offset"], 0) <= row["share_high"]
-            for row in instructions
-        ),
+        covered(0),
+        covered(0.01),
         kernel["warp_instructions"] / executed,
         kernel["sm_ns"],
     )

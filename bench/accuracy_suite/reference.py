@@ -25,9 +25,9 @@ class Launch:
 
 
 def record(ncu: str, options: list[str], command: list[str], report: Path) -> None:
-    """Samples every 64 cycles, and leaves clocks and caches alone."""
+    """Samples every 256 cycles, and leaves clocks and caches alone."""
     metrics = f"group:smsp__pcsamp_warp_stall_reasons,{INSTRUCTIONS},{DURATION},{DROPPED}"
-    sampling = ["--warp-sampling-interval", "1", "--warp-sampling-buffer-size", str(1 << 29)]
+    sampling = ["--warp-sampling-interval", "3", "--warp-sampling-buffer-size", str(1 << 29)]
     controls = ["--clock-control", "none", "--cache-control", "none"]
     subprocess.run(
         [ncu, "--metrics", metrics, *sampling, *controls, *options, "-fo", report, *command],
