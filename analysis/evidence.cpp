@@ -67,7 +67,13 @@ std::vector<Evidence> weigh_evidence(const Profile& profile, std::span<const Sam
         std::max<uint64_t>(setup.period, coarsest[context]) >= kLeastBiasedPeriod;
     cycles[function] += counts.weighted * cycles_each;
   }
+  std::vector<double> guessed_cycles(evidence.size());
+  for (const Spread& spread : profile.spreads) {
+    guessed_cycles[spread.function] +=
+        spread.guessed * std::exp2(profile.contexts[spread.context].setup.period);
+  }
   for (size_t i = 0; i < evidence.size(); ++i) {
+    evidence[i].first_launch = guessed_cycles[i] > cycles[i] / 2;
     evidence[i].ticks = std::max(evidence[i].ticks, 1.0);
     if (cycles[i] > 0) evidence[i].extrapolation = std::sqrt(evidence[i].extrapolation) / cycles[i];
   }

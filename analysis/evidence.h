@@ -17,7 +17,8 @@ struct Evidence {
   // The 95% error that comes from standing for launches that no window held, as a share of the
   // kernel's samples. It is their whole share where too few windows say how launches differ.
   double extrapolation = 0;
-  bool coarse = false;  // a period of kLeastBiasedPeriod or more was used
+  bool first_launch = false;  // a single window stands for most of its samples
+  bool coarse = false;        // a period of kLeastBiasedPeriod or more was used
 };
 
 // One for each of Code::functions. `samples` are the profile's, or an excerpt of them.

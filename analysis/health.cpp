@@ -21,8 +21,6 @@ namespace {
 constexpr size_t kSuggestions = 5;
 constexpr size_t kUnsampledNamed = 3;
 
-double seconds(int64_t ns) { return static_cast<double>(ns) / 1e9; }
-
 // What went on while sampling was down is unknown, so it counts as a full GPU.
 double samples_lost_in(const Incident& incident, const Profile& profile) {
   const bool down =

@@ -7,8 +7,6 @@
 namespace pcsample {
 namespace {
 
-double seconds(int64_t ns) { return static_cast<double>(ns) / 1e9; }
-
 std::string describe_overflow(const Incident& incident, const Profile& profile) {
   const bool continuous = incident.context != kNone &&
                           profile.contexts[incident.context].setup.mode == Mode::kContinuous;

@@ -19,8 +19,6 @@ namespace {
 
 constexpr size_t kSuggestions = 3;
 
-double seconds(int64_t time_ns) { return static_cast<double>(time_ns) / 1e9; }
-
 // Throws unless `entry` names a kernel that was sampled or traced.
 void check_known(const Profile& profile, const std::string& entry) {
   const Chooser chooser({&entry, 1}, {});

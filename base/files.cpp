@@ -1,6 +1,7 @@
 #include "base/files.h"
 
 #include <fcntl.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include <array>
@@ -36,12 +37,19 @@ void write_all(int fd, std::string_view bytes, const std::filesystem::path& path
   }
 }
 
-std::string read_file(const std::filesystem::path& path) {
+std::string read_file(const std::filesystem::path& path, uint64_t most_bytes) {
   const UniqueFd fd = open_file(path, O_RDONLY);
+  const auto check_size = [&](uint64_t size) {
+    if (size <= most_bytes) return;
+    throw Error(path.string() + " is over the limit of " + std::to_string(most_bytes >> 20) +
+                " MiB");
+  };
+  if (struct stat status{}; fstat(fd.get(), &status) == 0) check_size(status.st_size);
   std::string bytes;
   std::array<char, 65536> block;
   while (const ssize_t count = read(fd.get(), block.data(), block.size())) {
     if (count > 0) {
+      check_size(bytes.size() + count);  // a pipe has no size beforehand
       bytes.append(block.data(), count);
     } else if (const int code = errno; code != EINTR) {
       throw system_error("cannot read " + path.string(), code);

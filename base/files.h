@@ -1,6 +1,7 @@
 // Files and descriptors. Every failure is an Error that names the path.
 #pragma once
 
+#include <cstdint>
 #include <filesystem>
 #include <string>
 #include <string_view>
@@ -31,7 +32,8 @@ UniqueFd open_file(const std::filesystem::path& path, int flags, unsigned mode =
 // `path` names the descriptor in errors.
 void write_all(int fd, std::string_view bytes, const std::filesystem::path& path);
 
-std::string read_file(const std::filesystem::path& path);
+// A file over `most_bytes`, which is in whole MiB, is an Error.
+std::string read_file(const std::filesystem::path& path, uint64_t most_bytes = UINT64_MAX);
 void write_file(const std::filesystem::path& path, std::string_view bytes);
 
 // A new folder that only the user can enter, removed with its contents on destruction.

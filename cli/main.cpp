@@ -33,6 +33,9 @@ int main(int argc, char** argv) {
   } catch (const UsageError& error) {
     say(error.what());
     return recording ? 125 : 2;
+  } catch (const std::bad_alloc&) {
+    say("out of memory");
+    return recording ? 125 : 1;
   } catch (const std::exception& error) {
     say(error.what());
     return recording ? 125 : 1;

@@ -5,6 +5,7 @@
 #include "base/files.h"
 #include "cli/console.h"
 #include "cli/options.h"
+#include "store/packing.h"
 #include "symbolizer/naming.h"
 #include "symbolizer/symbolizer.h"
 
@@ -22,7 +23,7 @@ int symbolize_verb(Words words) {
   if (!parse(app, words)) return 0;
   output.check(path);
 
-  const std::string image = read_file(path);
+  const std::string image = read_file(path, kMaxCubinBytes);
   Code code;
   try {
     symbolize(std::vector<CubinRequest>{{image}}, SourceText::kSkip, code);

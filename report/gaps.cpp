@@ -5,6 +5,8 @@
 #include <map>
 #include <set>
 
+#include "report/libraries.h"
+
 namespace pcsample {
 namespace {
 
@@ -40,14 +42,22 @@ std::string explain_source(SourceState state, std::string_view files) {
   return {};
 }
 
-// Something that a function can lack, and where it tells why.
+std::string line_problem(const Function& function) {
+  const std::string_view library = library_of(function);
+  if (library.empty()) return function.line_problem;
+  return fmt::format("{} ships without them. SASS and causes still show", library);
+}
+
+std::string sass_problem(const Function& function) { return function.sass_problem; }
+
+// Something that a function can lack, and what tells why.
 struct Lack {
   std::string_view what;
-  std::string Function::*problem;
+  std::string (*problem)(const Function&);
 };
 
-constexpr Lack kLines{"source lines", &Function::line_problem};
-constexpr Lack kSass{"SASS", &Function::sass_problem};
+constexpr Lack kLines{"source lines", line_problem};
+constexpr Lack kSass{"SASS", sass_problem};
 
 std::string explain_lack(const Lack& lack, std::string_view functions, std::string_view reason) {
   if (reason.empty()) return {};
@@ -60,7 +70,7 @@ std::string explain_lack(const Lack& lack, std::string_view functions, std::stri
 std::string source_gap(const SourceFile& file) { return explain_source(file.state, file.path); }
 
 std::string line_gap(const Function& function) {
-  return explain_lack(kLines, function.short_name, function.line_problem);
+  return explain_lack(kLines, function.short_name, line_problem(function));
 }
 
 std::string sass_gap(const Function& function) {
@@ -70,9 +80,9 @@ std::string sass_gap(const Function& function) {
 std::vector<std::string> function_gaps(const Code& code) {
   std::vector<std::string> messages;
   for (const Lack& lack : {kLines, kSass}) {
-    std::map<std::string_view, Names> by_reason;
+    std::map<std::string, Names> by_reason;
     for (const Function& function : code.functions) {
-      const std::string& reason = function.*lack.problem;
+      const std::string reason = lack.problem(function);
       if (!reason.empty()) by_reason[reason].push_back(function.short_name);
     }
     for (const auto& [reason, names] : by_reason) {

@@ -23,11 +23,11 @@ void show_notices(Screen& screen, std::vector<Notice> notices, Notice::Level lev
 
 void show_advice(Screen& screen, const Code& code, std::span<const Advice> ranked) {
   for (const Advice& advice : ranked) {
-    screen.paragraph(
-        "Advice",
-        fmt::format("{} at {}: up to {} of {}. {} {}", advice.title,
-                    place_label(code, advice.place), format_share(advice.of_kernel.value),
-                    code.functions[advice.kernel].short_name, advice.evidence, advice.remedy));
+    screen.paragraph("Advice", fmt::format("{} at {}: up to {} of {}. {} {}", advice.title,
+                                           spot_label(code, advice.place, advice.offset),
+                                           format_share(advice.of_kernel.value),
+                                           code.functions[advice.kernel].short_name,
+                                           advice.evidence, advice.remedy));
   }
 }
 

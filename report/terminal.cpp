@@ -62,11 +62,24 @@ void show_costs_and_files(Screen& screen, const Analysis& analysis, const Output
   screen.line("Wrote", outputs.profile + (outputs.html.empty() ? "" : " and " + outputs.html));
 }
 
+// Not where they would only repeat the kernels.
+void show_lines(Screen& screen, const Analysis& analysis) {
+  if (!has_hot_lines(analysis, kSummaryRows)) return;
+  Table lines = ranking_table(analysis, By::kLine, kSummaryRows);
+  for (Column& column : lines.shown) {
+    // The kernels are named just above, and the source needs the room.
+    column.spare |= column.name == "kernel" && analysis.lines.front().place.file != kNone;
+  }
+  screen.table(lines);
+  screen.blank();
+}
+
 void show_hottest_line(Screen& screen, const Analysis& analysis) {
   const Profile& profile = analysis.profile;
   const LineRow& line = analysis.lines.front();
-  screen.paragraph("Hottest", fmt::format("{}: {} {}", place_label(profile.code, line.place),
-                                          describe_cost(profile, line.cost),
+  const std::string name = line.place == Place{} ? profile.code.functions[line.kernel].short_name
+                                                 : place_label(profile.code, line.place);
+  screen.paragraph("Hottest", fmt::format("{}: {} {}", name, describe_cost(profile, line.cost),
                                           main_stall(profile, line.cost).advice));
 }
 
@@ -98,13 +111,7 @@ void write_summary(std::ostream& out, const Analysis& analysis, const Outputs& o
   screen.blank();
   screen.table(ranking_table(analysis, By::kKernel, kSummaryRows));
   screen.blank();
-  Table lines = ranking_table(analysis, By::kLine, kSummaryRows);
-  for (Column& column : lines.shown) {
-    // The kernels are named just above, and the source needs the room.
-    column.spare |= column.name == "kernel" && analysis.lines.front().place.file != kNone;
-  }
-  screen.table(lines);
-  screen.blank();
+  show_lines(screen, analysis);
   const std::vector<Advice> advice = Explainer(analysis).top_advice(1);
   show_advice(screen, analysis.profile.code, advice);
   if (advice.empty()) show_hottest_line(screen, analysis);

@@ -3,8 +3,10 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
+#include <algorithm>
 #include <cmath>
 #include <set>
+#include <span>
 
 #include "base/shell.h"
 #include "report/text.h"
@@ -64,6 +66,15 @@ std::string place_label(const Code& code, const Place& place) {
   std::string path = place_path(code, place);
   if (place.file == kNone) return path;
   return fmt::format("{}:{}", path.substr(path.rfind('/') + 1), place.line);
+}
+
+std::string spot_label(const Code& code, const Place& place, uint32_t offset) {
+  return place == Place{} ? fmt::format("{:#06x}", offset) : place_label(code, place);
+}
+
+bool has_hot_lines(const Analysis& analysis, size_t count) {
+  const auto hottest = std::span(analysis.lines).first(std::min(count, analysis.lines.size()));
+  return std::ranges::any_of(hottest, [](const LineRow& row) { return row.place != Place{}; });
 }
 
 StallReason main_stall(const Profile& profile, const Cost& cost) {

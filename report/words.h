@@ -30,6 +30,12 @@ std::string place_path(const Code& code, const Place& place);
 // "scale.cu:12", or that bracketed name.
 std::string place_label(const Code& code, const Place& place);
 
+// That, or "0x0130" for an instruction that has no line and is in no routine.
+std::string spot_label(const Code& code, const Place& place, uint32_t offset);
+
+// Whether any of the first `count` lines is more than a kernel's code that has none.
+bool has_hot_lines(const Analysis& analysis, size_t count);
+
 StallReason main_stall(const Profile& profile, const Cost& cost);
 // "93.0% of its samples are waiting for global memory."
 std::string describe_cost(const Profile& profile, const Cost& cost);

@@ -99,7 +99,7 @@ void ActivityTracer::add(const auto& record, GpuOperation operation, std::string
   }
   const CallLog::Call call = calls_.look_up(record.correlationId);
   if (!call.wanted || !scope.covers(operation.timed() ? operation.begin_ns : RunClock::now()) ||
-      (!scope.devices.empty() && !contains(scope.devices, record.deviceId))) {
+      !scope.has_device(record.deviceId)) {
     return;
   }
   operation.key.device = record.deviceId;

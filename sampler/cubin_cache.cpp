@@ -1,6 +1,9 @@
 #include "sampler/cubin_cache.h"
 
+#include <sys/mman.h>
+
 #include <algorithm>
+#include <new>
 
 #include "base/hash.h"
 #include "sampler/clock.h"
@@ -10,7 +13,32 @@ namespace {
 
 constexpr int64_t kKeptAfterUnloadNs = 10 * kSecond;
 
+// Maps large blocks itself. The program's heap would keep them after they are freed, and would
+// fault their pages in one at a time.
+class Pages : public std::pmr::memory_resource {
+  static constexpr size_t kLeastMappedBytes = 128 << 10;
+
+  void* do_allocate(size_t bytes, size_t) override {
+    if (bytes < kLeastMappedBytes) return operator new(bytes);
+    void* block = mmap(nullptr, bytes, PROT_READ | PROT_WRITE,
+                       MAP_PRIVATE | MAP_ANONYMOUS | MAP_POPULATE, -1, 0);
+    if (block == MAP_FAILED) throw std::bad_alloc();
+    return block;
+  }
+  void do_deallocate(void* block, size_t bytes, size_t) override {
+    if (bytes < kLeastMappedBytes) return operator delete(block);
+    munmap(block, bytes);
+  }
+  bool do_is_equal(const memory_resource& other) const noexcept override { return this == &other; }
+};
+
 }  // namespace
+
+// Never destroyed, since modules load and unload until the process is gone.
+std::pmr::memory_resource& CubinCache::pages() {
+  static auto* const pages = new Pages;
+  return *pages;
+}
 
 void CubinCache::load(std::string_view image) {
   const uint64_t hash = content_hash(image);
@@ -33,7 +61,7 @@ void CubinCache::unload(std::string_view image, int64_t now_ns) {
   }
 }
 
-std::optional<std::string> CubinCache::take(uint64_t hash) {
+std::optional<std::pmr::string> CubinCache::take(uint64_t hash) {
   const std::scoped_lock lock(mutex_);
   auto entry = entries_.extract(hash);
   if (entry.empty()) return std::nullopt;

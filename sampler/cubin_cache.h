@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <memory_resource>
 #include <mutex>
 #include <optional>
 #include <string>
@@ -18,7 +19,7 @@ class CubinCache {
   void unload(std::string_view image, int64_t now_ns);
 
   // The cubin's bytes, the first time that they are asked for.
-  std::optional<std::string> take(uint64_t hash);
+  std::optional<std::pmr::string> take(uint64_t hash);
 
   // Forgets cubins that were unloaded too long ago for samples still to come.
   void expire(int64_t now_ns);
@@ -26,8 +27,10 @@ class CubinCache {
   int64_t peak_bytes();
 
  private:
+  static std::pmr::memory_resource& pages();
+
   struct Entry {
-    std::string bytes;
+    std::pmr::string bytes{&pages()};
     int loads = 0;
     int64_t unloaded_ns = 0;
   };

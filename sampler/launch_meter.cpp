@@ -9,7 +9,9 @@ namespace {
 // Calibrated on the benchmark's workloads; docs/overhead.md has the method.
 constexpr double kLaunchNs = 700;
 constexpr double kWatchedCallNs = 500;
-constexpr double kTracedLaunchNs = 1200;
+constexpr double kTracedLaunchNs = 1000;
+// What a launch took by itself on those hosts. One that launches faster has lower costs too.
+constexpr double kPlainLaunchNs = 4200;
 // CUPTI makes threads take turns that could have launched side by side. At worst that more than
 // triples their time.
 constexpr double kContendedLaunchNs = 7500;
@@ -43,11 +45,14 @@ LaunchMeter::Reading LaunchMeter::end_spell(int64_t spell_ns, int64_t whole_ns) 
   const auto launches = static_cast<double>(launches_);
   contended_spells_ =
       turns_ >= kContendedTurns ? kSpellsOfContention : std::max(0, contended_spells_ - 1);
-  const double launches_ns =
-      contended_spells_ > 0 ? std::min(launches * kContendedLaunchNs, kMostContendedShare * spell)
-                            : launches * kLaunchNs;
-  const double cost_ns = launches_ns + static_cast<double>(watched_calls_) * kWatchedCallNs +
-                         (tracing_ ? launches * kTracedLaunchNs : 0);
+  double cost_ns = static_cast<double>(watched_calls_) * kWatchedCallNs +
+                   (tracing_ ? launches * kTracedLaunchNs : 0);
+  if (contended_spells_ > 0) {
+    cost_ns += std::min(launches * kContendedLaunchNs, kMostContendedShare * spell);
+  } else {
+    cost_ns += launches * kLaunchNs;
+    cost_ns *= spell / std::max(spell, cost_ns + launches * kPlainLaunchNs);
+  }
   const double scale = static_cast<double>(whole_ns) / spell;
   return {std::llround(scale * launches), std::llround(scale * cost_ns)};
 }

@@ -249,8 +249,7 @@ void Sampler::create_context(CUcontext context) {
   const int64_t free_before = free_gpu_bytes(context);
   try {
     Setup setup = describe_gpu(context);
-    const std::vector<Range>& devices = settings_.scope.devices;
-    if (!devices.empty() && !contains(devices, setup.device)) return;
+    if (!settings_.scope.has_device(setup.device)) return;
     for (const auto& [other, slot] : slots_) {
       if (slot.collector->context().setup().device != setup.device) continue;
       throw Error(fmt::format(

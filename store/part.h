@@ -33,6 +33,7 @@ struct Scope {
   std::optional<uint64_t> launch_count;
   std::vector<std::string> labels;  // allowlist entries, of which a launch must be under one
 
+  bool has_device(uint32_t device) const { return devices.empty() || contains(devices, device); }
   bool covers(int64_t time_ns) const { return from_ns <= time_ns && time_ns < to_ns; }
 };
 

@@ -13,6 +13,8 @@
 
 namespace pcsample {
 
+inline double seconds(int64_t time_ns) { return static_cast<double>(time_ns) / 1e9; }
+
 // One sample per SM every 2^period cycles.
 inline constexpr uint32_t kMinPeriod = 5;
 inline constexpr uint32_t kMaxPeriod = 31;

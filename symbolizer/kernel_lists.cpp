@@ -36,7 +36,8 @@ size_t entry_length(std::string_view list) {
 }
 
 void read_entries(std::string_view path, std::vector<std::string>& entries) {
-  std::string bytes = read_file(path);
+  constexpr uint64_t kMostBytes = 16 << 20;
+  std::string bytes = read_file(path, kMostBytes);
   std::replace(bytes.begin(), bytes.end(), '\r', '\n');
   std::string_view text = bytes;
   if (text.starts_with("\xFF\xFE") || text.starts_with("\xFE\xFF") ||

@@ -15,17 +15,42 @@ constexpr size_t kMaxWholePartBytes = 48;
 constexpr size_t kMaxWordBytes = 32;
 constexpr int kMaxWords = 6;
 constexpr std::string_view kGap = "...";
+constexpr std::string_view kSeparators = "<>(),: ";
 
-// `text`, with its middle left out if it is longer than `limit`.
+// `text`, with a part left out if it is longer than `limit`. Names say most in their start.
 std::string clip(std::string_view text, size_t limit) {
   if (text.size() <= limit) return std::string(text);
-  const size_t half = (limit - kGap.size()) / 2;
-  return fmt::format("{}{}{}", text.substr(0, half), kGap, text.substr(text.size() - half));
+  const size_t tail = limit / 4;
+  return fmt::format("{}{}{}", text.substr(0, limit - kGap.size() - tail), kGap,
+                     text.substr(text.size() - tail));
+}
+
+// Without namespaces, classes that are no templates, and `void` as a function's result.
+std::string without_qualifiers(std::string_view text) {
+  constexpr std::string_view kAnonymous = "(anonymous namespace)::";
+  constexpr std::string_view kVoid = "void ";
+  std::string plain;
+  while (!text.empty()) {
+    const std::string_view word = text.substr(0, text.find_first_of(kSeparators));
+    size_t dropped = 0;
+    if (text.starts_with(kAnonymous)) {
+      dropped = kAnonymous.size();
+    } else if (text.starts_with(kVoid)) {
+      dropped = kVoid.size();
+    } else if (!word.empty() && text.substr(word.size()).starts_with("::")) {
+      dropped = word.size() + 2;
+    }
+    const size_t length = dropped > 0 ? dropped : std::max<size_t>(word.size(), 1);
+    if (dropped == 0) plain += text.substr(0, length);
+    text.remove_prefix(length);
+  }
+  return plain;
 }
 
 // A part of a name, and the words of it that set it apart from the same part of other names.
 struct Excerpt {
   std::string_view whole;
+  std::string searched;  // the form of it that the words are taken from
   std::string words;
 
   // The brackets, or the `::` that ends a scope, stay.
@@ -38,25 +63,25 @@ struct Excerpt {
 
 // Adds to each of `group` the first word in which they differ, then goes on with those that agree.
 void pick_words(const std::vector<Excerpt*>& group, int words_left) {
-  const std::string_view first = group.front()->whole;
+  const std::string_view first = group.front()->searched;
   size_t common = std::string_view::npos;
   for (const Excerpt* excerpt : group) {
-    if (excerpt->whole == first) continue;
-    common =
-        std::min<size_t>(common, std::ranges::mismatch(first, excerpt->whole).in1 - first.begin());
+    if (excerpt->searched == first) continue;
+    common = std::min<size_t>(common,
+                              std::ranges::mismatch(first, excerpt->searched).in1 - first.begin());
   }
   if (common == std::string_view::npos || words_left == 0) return;
 
-  constexpr std::string_view kSeparators = "<>(),: ";
   const size_t begin = first.substr(0, common).find_last_of(kSeparators) + 1;
   const bool only_punctuation_differs = std::ranges::all_of(group, [&](const Excerpt* excerpt) {
-    return excerpt->whole.find_first_of(kSeparators, common) == common;
+    return excerpt->searched.find_first_of(kSeparators, common) == common;
   });
   std::unordered_map<std::string_view, std::vector<Excerpt*>> by_word;
   for (Excerpt* excerpt : group) {
-    const size_t end =
-        only_punctuation_differs ? common + 1 : excerpt->whole.find_first_of(kSeparators, common);
-    const std::string_view word = excerpt->whole.substr(0, end).substr(begin);
+    const size_t end = only_punctuation_differs
+                           ? common + 1
+                           : excerpt->searched.find_first_of(kSeparators, common);
+    const std::string_view word = std::string_view(excerpt->searched).substr(0, end).substr(begin);
     excerpt->words += fmt::format("{}{}", kGap, clip(word, kMaxWordBytes));
     by_word[word].push_back(excerpt);
   }
@@ -84,14 +109,20 @@ std::vector<std::vector<size_t>> collisions(const std::vector<Label>& labels) {
   return groups;
 }
 
+enum class Qualifiers { kKept, kDropped };
+
 // Shows `detail(i)` as the `part` of those labels that it helps to tell apart.
 template <typename Detail>
-void refine(std::vector<Label>& labels, std::string Label::*part, Detail detail) {
+void refine(std::vector<Label>& labels, std::string Label::*part, Detail detail,
+            Qualifiers qualifiers = Qualifiers::kKept) {
   for (const std::vector<size_t>& group : collisions(labels)) {
     std::vector<Excerpt> excerpts(group.size());
     std::vector<Excerpt*> all(group.size());
     for (size_t i = 0; i < group.size(); ++i) {
       excerpts[i].whole = detail(group[i]);
+      excerpts[i].searched = qualifiers == Qualifiers::kKept
+                                 ? std::string(excerpts[i].whole)
+                                 : without_qualifiers(excerpts[i].whole);
       all[i] = &excerpts[i];
     }
     pick_words(all, kMaxWords);
@@ -122,8 +153,11 @@ std::vector<std::string> short_names(std::span<const std::string> mangled) {
     labels.push_back({.bare = clip(forms.back().bare, kMaxBareBytes)});
   }
   refine(labels, &Label::scope, [&](size_t i) { return qualifier(forms[i]); });
-  refine(
-      labels, &Label::arguments, [&](size_t i) -> auto& { return forms[i].arguments; });
+  for (const Qualifiers qualifiers : {Qualifiers::kDropped, Qualifiers::kKept}) {
+    refine(
+        labels, &Label::arguments, [&](size_t i) -> auto& { return forms[i].arguments; },
+        qualifiers);
+  }
   refine(
       labels, &Label::scope, [&](size_t i) -> auto& { return forms[i].scope; });
   refine(

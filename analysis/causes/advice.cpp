@@ -176,11 +176,14 @@ std::string summary(const ProblemText& text, const Advice& advice, std::span<con
 std::vector<Advice> advise(const Kernel& kernel, const std::optional<Resources>& resources,
                            std::span<const InstructionRow> caused) {
   const Analysis& analysis = kernel.analysis;
-  const double ticks = analysis.row_of(kernel.index).evidence.ticks;
+  const Evidence& evidence = analysis.row_of(kernel.index).evidence;
+  const double ticks = evidence.ticks;
   std::vector<Advice> all;
   if (ticks < kLeastTicks) return all;
   const Rules rules(kernel, caused);
   for (const auto& [problem, signs] : gather(kernel, rules, caused)) {
+    // A first launch fetches its code from memory, which says nothing of the later ones.
+    if (problem == Problem::kInstructionFetch && evidence.first_launch) continue;
     const ProblemText text = describe(problem);
     Advice advice{
         .id = text.id, .title = text.title, .kernel = kernel.index, .remedy = text.remedy};

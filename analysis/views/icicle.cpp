@@ -64,6 +64,8 @@ std::vector<IcicleNode> icicle_of(const Code& code, const Rows<InstructionRow>& 
     branch.node.function = frame.function;
     (frame.caller == kNone ? kernel : framed[frame.caller]).adopt(branch);
   }
+  // A kernel with no lines at all would only be drawn twice.
+  if (framed.empty() && lineless.size() == 1 && lineless.contains("")) kernel.below.clear();
   std::vector<IcicleNode> nodes;
   if (!rows.empty()) flatten(kernel, rows, least_weighted, nodes);
   return nodes;

@@ -3,7 +3,7 @@
 import re
 import subprocess
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
 
@@ -29,7 +29,10 @@ class Recordings:
         merged = self._path("mixed.db")
         parts = [self._record_whole(period) for period in periods]
         subprocess.run([self.pcsample, "merge", "-fo", merged, *parts], check=True)
-        return self._compare(merged)
+        return [
+            (subject, replace(found, instructions_ratio=found.instructions_ratio / len(periods)))
+            for subject, found in self._compare(merged)
+        ]
 
     def each_alone(self) -> Results:
         """From a run of `--kernels K --period 10` for each subject."""

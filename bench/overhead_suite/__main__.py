@@ -31,6 +31,9 @@ def parse_options() -> argparse.Namespace:
 
 
 def measure(case: Case, rounds: int, arms: Arms, results: Results) -> None:
+    # The first run reads the program's libraries from disk.
+    if "plain" in case.arms:
+        arms.run("plain", case.command(arms.build), case.limit_s)
     for turn in range(rounds):
         # Each round starts with another arm, so that no arm always follows the same one.
         first = turn % len(case.arms)

@@ -46,7 +46,7 @@ CASES = (
     Case("synchronized_launches", Kind.MIXED, 48_000, 2),
     Case("allocations", Kind.MIXED, 100_000, 3),
     Case("hydro", Kind.MIXED, 2600, 2),
-    Case("pytorch", Kind.PYTORCH, 150, 2, ("plain", "default", "period_10", "bare", "trace")),
+    Case("pytorch", Kind.PYTORCH, 150, 5, ("plain", "default", "period_10", "bare", "trace")),
     Case("pytorch_proton", Kind.OTHER, 2, 1, ("proton",), "pytorch"),
     Case("one_launch", Kind.OTHER, 0, 7, EVERY_ARM[:5], "compute_bound"),
     Case("1000_launches", Kind.OTHER, 999, 2, ("plain", "default", "period_10"), "compute_bound"),

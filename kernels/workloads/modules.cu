@@ -1,4 +1,6 @@
-// Code that comes and goes while the program runs.
+// Code and contexts that come and go while the program runs.
+
+#include <cuda.h>
 
 #include <string>
 
@@ -31,6 +33,21 @@ cudaLibrary_t compile_spinner(int cycles) {
   return library;
 }
 
+// Calls the driver's function of that name, as CUDA 11.0 declared it.
+template <typename... Args>
+void call_driver(const char* name, Args... args) {
+  void* entry = nullptr;
+  check(cudaGetDriverEntryPointByVersion(name, &entry, 11000, cudaEnableDefault));
+  if (reinterpret_cast<CUresult (*)(Args...)>(entry)(args...) != CUDA_SUCCESS)
+    check(cudaErrorUnknown);
+}
+
+void run(Launcher (*prepare)(), int launches) {
+  const Launcher launch = prepare();
+  for (int i = 0; i < launches; ++i) launch();
+  synchronize();
+}
+
 }  // namespace
 
 // Three cubins under one kernel name, in SM time 1 : 2 : 3. Each is unloaded before the next.
@@ -49,13 +66,19 @@ void reloaded_modules(int launches_each) {
 
 void device_reset(int launches_each) {
   for (const auto prepare : {prepare_fma_chain, prepare_bank_conflicts}) {
-    {
-      const Launcher launch = prepare();
-      for (int i = 0; i < launches_each; ++i) launch();
-      synchronize();
-    }
+    run(prepare, launches_each);
     check(cudaDeviceReset());
   }
+}
+
+// Only bank_conflicts runs in the second, while the first still exists.
+void second_context(int launches_each) {
+  run(prepare_fma_chain, launches_each);
+  CUcontext second = nullptr;
+  call_driver("cuCtxCreate", &second, 0U, CUdevice{0});
+  run(prepare_bank_conflicts, launches_each);
+  call_driver("cuCtxDestroy", second);
+  run(prepare_atomics, launches_each);
 }
 
 }  // namespace kernels

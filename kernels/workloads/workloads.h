@@ -44,6 +44,7 @@ void exit_with_thread_launching(int milliseconds);
 
 void reloaded_modules(int launches_each);
 void device_reset(int launches_each);
+void second_context(int launches_each);
 void faulting_kernel(int launches);
 
 inline double ms_of(clockid_t clock) {

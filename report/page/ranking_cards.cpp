@@ -4,6 +4,7 @@
 #include <span>
 
 #include "analysis/views/diagnosis.h"
+#include "report/libraries.h"
 #include "report/page/cards.h"
 #include "report/page/figures.h"
 #include "report/text.h"
@@ -47,12 +48,13 @@ Html kernel_list(const Analysis& analysis, std::span<const KernelRow> rows) {
     const Share share = share_of(analysis, row);
     Html facts;
     for (const Fact& fact : kernel_facts(row)) facts += markup("<span>{}</span>", fact.value);
-    entries += entry(share, markup("#kernel={}", row.kernel),
-                     markup("<p class=title><code title='{0}'>{0}</code><span>{1}</span></p>"
-                            "<p class=columns>{2}{3}</p>",
-                            printable(profile.code.functions[row.kernel].short_name, kLongestLine),
-                            main_stall(profile, row.cost).words,
-                            stall_bar(profile, row.cost, share, longest), facts));
+    entries +=
+        entry(share, markup("#kernel={}", row.kernel),
+              markup("<p class='title named'><code title='{0}'>{0}</code><span>{1}</span></p>"
+                     "<p class=columns>{2}{3}</p>",
+                     printable(profile.code.functions[row.kernel].short_name, kLongestLine),
+                     main_stall(profile, row.cost).words,
+                     stall_bar(profile, row.cost, share, longest), facts));
   }
   return markup("<ol class=ranked>{}</ol>", entries);
 }
@@ -87,8 +89,15 @@ Html quotation(const Code& code, const Spot& spot, Sources& sources) {
           ? fmt::format("most at {:#06x}  {}", spot.offset,
                         printable(instruction_at(function, spot.offset).sass, kLongestLine))
           : sources.excerpt(spot.place.file, spot.place.line);
-  return markup("<p class=title><code>{0}</code><span title='{1}'>{1}</span></p><pre>{2}</pre>",
-                place_label(code, spot.place), printable(function.short_name, kLongestLine), text);
+  const std::string kernel = printable(function.short_name, kLongestLine);
+  if (spot.place != Place{}) {
+    return markup("<p class=title><code>{0}</code><span title='{1}'>{1}</span></p><pre>{2}</pre>",
+                  place_label(code, spot.place), kernel, text);
+  }
+  const std::string_view library = library_of(function);
+  return markup(
+      "<p class='title named'><code title='{0}'>{0}</code><span>{1}</span></p><pre>{2}</pre>",
+      kernel, library.empty() ? "no line info" : library, text);
 }
 
 // What waits, on what, and what usually helps.
@@ -154,7 +163,8 @@ Html lines_card(const Analysis& analysis, const Explainer& explainer, Sources& s
     body += verdict(analysis.profile, row, diagnose(code, known->second, row));
     entries += entry(share_of(analysis, row), link_to(spot), body);
   }
-  return card("lines", "Hottest lines", "Share of the run, with its 95% interval",
+  return card("lines", has_hot_lines(analysis, kHottestLines) ? "Hottest lines" : "Hottest code",
+              "Share of the run, with its 95% interval",
               markup("<ol class=ranked>{}</ol>", entries));
 }
 

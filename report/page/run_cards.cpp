@@ -15,8 +15,6 @@ constexpr size_t kLanes = 8;
 constexpr size_t kBalancedKernels = 8;
 constexpr size_t kLongestName = 48;
 
-double seconds(int64_t time_ns) { return static_cast<double>(time_ns) / 1e9; }
-
 Html lane(const Analysis& analysis, const Timeline& timeline, const Timeline::Lane& lane,
           const Axis& axis) {
   Html marks;

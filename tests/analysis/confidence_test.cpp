@@ -134,5 +134,18 @@ TEST(Metrics, FollowFromThePeriodAndTheClock) {
   EXPECT_EQ(gather.issuing.warp_instructions, 450 * 1024 * 4);
 }
 
+// Two warps that are always ready, and lose one cycle in ten at dispatch.
+TEST(Metrics, LeaveOutCyclesThatAreLostAtDispatch) {
+  const std::vector<std::string> stalls = {"dispatch_stall", "not_selected", "selected"};
+  IssueCounter counter(stalls);
+  counter.add(0, {.weighted = 100});
+  counter.add(1, {.weighted = 450});
+  counter.add(2, {.weighted = 450});
+  const Issuing issuing = counter.result(10);
+  EXPECT_DOUBLE_EQ(issuing.utilization, 0.9);
+  EXPECT_DOUBLE_EQ(issuing.warps_per_scheduler, 2);
+  EXPECT_FALSE(issuing.may_overcount());
+}
+
 }  // namespace
 }  // namespace pcsample

@@ -133,6 +133,14 @@ TEST_F(Written, AdviceIsRankedByWhatItCouldRemove) {
   EXPECT_THAT(explanation.advice[0].evidence, HasSubstr("80 bytes of code"));
 }
 
+TEST_F(Written, FetchesInAFirstLaunchAreNotTakenForThoseOfTheRest) {
+  stall(add("FADD R0, R0, R1"), "no_instructions", 1000);
+  profile.spreads = {{.windows = 2}};
+  EXPECT_THAT(advice_ids(explain()), ElementsAre("instruction-fetch"));
+  profile.spreads = {{.windows = 1, .guessed = 900}};
+  EXPECT_THAT(explain().advice, IsEmpty());
+}
+
 TEST_F(Written, AFewSamplesGiveNoAdvice) {
   stall(add("LDG.E R0, [R2]"), "long_scoreboard", 9);
   EXPECT_THAT(explain().advice, IsEmpty());

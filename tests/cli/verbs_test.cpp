@@ -92,6 +92,29 @@ TEST_F(Verbs, WindowsLeaveTheirSpreadAndTheViewsAgreeOnKernelMetrics) {
   }
 }
 
+// Merging writes today's views over real samples, which have stalls that the fake lacks.
+TEST_F(Verbs, ViewsCountInstructionsAsReportsDo) {
+  ASSERT_EQ(box.pcsample({"merge", "-o", "pcsample.db", kRecorded}).status, 0);
+  const json rows = json::parse(box.pcsample({"report", "--format", "json"}).out)["rows"];
+  sql::Database database(box.path("pcsample.db"), sql::Database::Access::kRead);
+  sql::Statement select(database, "SELECT warp_instructions, issue_utilization FROM kernels");
+  ASSERT_EQ(rows.size(), 7);
+  for (const json& row : rows) {
+    double instructions = 0;
+    double utilization = 0;
+    ASSERT_TRUE(select.next(instructions, utilization));
+    EXPECT_NEAR(row["warp_instructions"], instructions, 1e-9 * instructions) << row["kernel"];
+    EXPECT_NEAR(row["issue_utilization"], utilization, 1e-9) << row["kernel"];
+  }
+}
+
+// pointer_chase has two warps on an SM, and uncoalesced many.
+TEST_F(Verbs, InstructionsAreABoundWhereSchedulersMayHaveBeenEmpty) {
+  EXPECT_THAT(box.pcsample({"report", kRecorded, "-k", "pointer_chase"}).out, HasSubstr("≤"));
+  EXPECT_THAT(box.pcsample({"report", kRecorded, "-k", "uncoalesced"}).out,
+              testing::Not(HasSubstr("≤")));
+}
+
 TEST_F(Verbs, AnnotateShowsTheHottestKernelOrThoseNamed) {
   EXPECT_THAT(box.pcsample({"annotate", kRecorded}).out,
               AllOf(StartsWith("Kernel    pointer_chase"), HasSubstr("1 of 7")));
@@ -141,6 +164,26 @@ TEST_F(Verbs, FailuresExitWith1AndBadUsageWith2) {
     SCOPED_TRACE(testing::PrintToString(words));
     outcome = box.pcsample(words);
     EXPECT_EQ(outcome.status, status);
+    EXPECT_THAT(outcome.err, AllOf(MatchesRegex("pcsample: [^\n]*\n"), HasSubstr(message)));
+  }
+}
+
+// The files take no room on disk.
+TEST_F(Verbs, RefuseWhatIsOverALimitUnderAMemoryCap) {
+  std::filesystem::copy_file(kRecorded, box.path("huge"));
+  std::filesystem::resize_file(box.path("huge"), uint64_t{33} << 30);
+  const std::pair<Command, std::string> cases[] = {
+      {{"report", "huge"}, "over the limit of 32 GiB"},
+      {{"merge", "-o", "all.db", "huge"}, "over the limit of 32 GiB"},
+      {{"diff", kRecorded, "huge"}, "over the limit of 32 GiB"},
+      {{"symbolize", "huge"}, "over the limit of 1024 MiB"},
+      {{"symbolize", "/dev/zero"}, "out of memory"},
+      {{"report", kRecorded, "-k", "@huge"}, "over the limit of 16 MiB"},
+      {{"-k", "@/dev/zero", "true"}, "over the limit of 16 MiB"}};
+  for (const auto& [words, message] : cases) {
+    SCOPED_TRACE(testing::PrintToString(words));
+    outcome = box.run(Command{"prlimit", "--data=200000000", built("bin/pcsample")} + words);
+    EXPECT_NE(outcome.status, 0);
     EXPECT_THAT(outcome.err, AllOf(MatchesRegex("pcsample: [^\n]*\n"), HasSubstr(message)));
   }
 }

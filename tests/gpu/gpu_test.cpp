@@ -110,13 +110,19 @@ TEST_P(EitherWay, SamplesOnBothSidesOfADeviceReset) {
   EXPECT_TRUE(complete()) << outcome.err;
 }
 
-// The kernel never ends, so waiting for it would be a hang.
+TEST_P(EitherWay, SamplesTheFirstContextBeforeAndAfterASecond) {
+  workload({"second_context"});
+  EXPECT_THAT(kernel_names(profile), ElementsAre("atomics", "fma_chain"));
+  EXPECT_THAT(outcome.err, HasSubstr("several contexts on GPU 0"));
+}
+
 TEST_P(EitherWay, KeepsWhatCameBeforeAKernelFaults) {
   workload({"faulting_kernel", "50"});
   EXPECT_EQ(outcome.figure("fault"), 700);  // cudaErrorIllegalAddress, as without pcsample
   EXPECT_GT(cycles_of("marathon") / profile.contexts.at(0).setup.sm_count, 0.8 * 51 * 20e6);
 }
 
+// The kernel never ends, so waiting for it would be a hang.
 TEST_P(EitherWay, ExitsWithAKernelRunning) {
   for (const char* blocks : {"1", "1000"}) {
     workload({"exit_with_kernel_running", blocks});

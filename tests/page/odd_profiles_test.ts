@@ -86,7 +86,7 @@ pageTest("a huge kernel with no lines", `${huge.url}#kernel=0&fold=off`, async (
   await page.locator(".hottest li").first().click();
   await shows(page, ".sass .row.selected", "IMAD.WIDE");
   await page.keyboard.press("o");
-  await shows(page, ".lines li", /\[no line info\].*0x0260 +IMAD\.WIDE/);
+  await shows(page, ".lines li", /no line info.*0x0260 +IMAD\.WIDE/);
 });
 
 // The source of pointer_chase is missing, and its hot line is inlined at line 40.

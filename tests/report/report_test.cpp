@@ -38,6 +38,18 @@ std::string losses(const Profile& profile) {
   return out.str();
 }
 
+TEST(Summary, NamesTheLibraryOfCodeWithNoLinesAndDoesNotListItTwice) {
+  Profile profile = small_profile();
+  std::erase_if(profile.samples, [](const Sample& sample) { return sample.function != 0; });
+  EXPECT_THAT(summary(profile),
+              AllOf(HasSubstr("add -lineinfo"), Not(HasSubstr("[no line info]"))));
+  profile.code.functions[0].mangled_name = "nvjet_sm90_tst_256x128_64x4_1x2_h_bz_coopA_NNT";
+  EXPECT_THAT(summary(profile),
+              AllOf(HasSubstr("cuBLAS ships without"), Not(HasSubstr("-lineinfo"))));
+  EXPECT_THAT(render(profile, {.format = Format::kHtml}),
+              AllOf(HasSubstr("Hottest code"), HasSubstr("<span>cuBLAS</span>")));
+}
+
 TEST(Text, DisarmsControlsAndStrayBytes) {
   EXPECT_EQ(printable("a\x1b[0m\u009b\x9b\u202e\u202c"), "a\uFFFD[0m\uFFFD\uFFFD\uFFFD\uFFFD");
   EXPECT_EQ(printable("caf\xe9 café \xc0\xaf \xe2"), "caf\uFFFD café \uFFFD\uFFFD \uFFFD");

@@ -168,6 +168,25 @@ TEST(LaunchMeter, ScalesASpellToItsWholeAndChargesMoreForThreadsThatTakeTurns) {
   EXPECT_LT(take_turns(3000).cost_ns, 50 * 3000);
 }
 
+TEST(LaunchMeter, ChargesTheSameShareOnAHostThatLaunchesFaster) {
+  const auto cost_ns = [](int launches) {
+    LaunchMeter meter;
+    meter.begin_spell();
+    for (int i = 0; i < launches; ++i) meter.count_launch();
+    return static_cast<double>(meter.end_spell(kMillisecond, kMillisecond).cost_ns);
+  };
+  EXPECT_EQ(cost_ns(100), 2 * cost_ns(50));
+  EXPECT_NEAR(cost_ns(400), cost_ns(250), 1);
+}
+
+TEST(CubinCache, KeepsALargeCubinWhole) {
+  std::string image(3 << 20, 'a');
+  image.back() = 'z';
+  CubinCache cache;
+  cache.load(image);
+  EXPECT_TRUE(std::string_view(cache.take(content_hash(image)).value()) == image);
+}
+
 TEST(CubinCache, GivesACubinOnceAndForgetsOneThatWasUnloadedUnsampled) {
   CubinCache cache;
   for (const char* image : {"sampled", "twice", "twice", "unloaded"}) cache.load(image);

@@ -123,6 +123,29 @@ TEST(Format2, OpensWithItsRanksSlicesSpreadsAndTraces) {
   EXPECT_THAT(early.health.notices.back().text, testing::Not(HasSubstr("whole run's pattern")));
 }
 
+// These two are of `workloads labelled` on an H200, where advect has three times diffuse's work.
+TEST(Format2, OpensWithRealWindowsAndLabels) {
+  const Profile profile = read_profile(fixture_path("v2-windows"));
+  const Analysis analysis = analyze(profile);
+  EXPECT_TRUE(analysis.health.complete);
+  EXPECT_EQ(analysis.health.shown, 709'096);
+  EXPECT_EQ(profile.contexts.at(0).totals.windows, 5);
+  EXPECT_NEAR(share_of(profile, "advect"), 0.75, 0.001);
+  EXPECT_EQ(analysis.trace.kernels.count, 800);
+  EXPECT_NEAR(analysis.trace.share(analysis.trace.labels.at(0).all), 0.75, 0.001);
+  EXPECT_EQ(profile.code.files.at(analysis.lines.at(0).place.file).state, SourceState::kStored);
+}
+
+TEST(Format2, OpensWithRealRanksThatShareAGpu) {
+  const Profile profile = read_profile(fixture_path("v2-mpi"));
+  const Analysis analysis = analyze(profile);
+  EXPECT_EQ(profile.processes.at(0).program, "mpirun");
+  EXPECT_EQ(profile.processes.at(2).rank.value().number, 1);
+  EXPECT_EQ(analysis.health.shown, 195'819);
+  EXPECT_THAT(analysis.health.notices.at(0).text, HasSubstr("Rank 1: Left out, because rank 0"));
+  EXPECT_EQ(analysis.trace.kernels.count, 400);
+}
+
 class Damaged : public testing::Test {
  protected:
   std::string refusal_of(const std::string& content, const char* statement = nullptr) {

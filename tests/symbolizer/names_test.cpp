@@ -96,6 +96,25 @@ TEST(ShortNames, LongArgumentsShowWhereTheyDiffer) {
               ElementsAre("k<...128...32...>", "k<...128...64...>", "k<...1...>"));
 }
 
+TEST(ShortNames, LongArgumentsShowNamesAndNotTheirNamespaces) {
+  const auto apply = [](const std::string& type) {
+    return "_Z1kI" + type + identifier(std::string(60, 'p')) + "Evv";
+  };
+  const Strings names = {apply("N2at6native3AddE"), apply("N2at12_GLOBAL__N_15ClampE"),
+                         apply("N2at6native3MulE"), apply("N3c103MulE")};
+  EXPECT_THAT(short_names(names),
+              ElementsAre("k<...Add...>", "k<...Clamp...>", "k<...at...>", "k<...c10...>"));
+}
+
+TEST(ShortNames, ALongLibraryNameKeepsItsTileSize) {
+  const auto gemm = [](const std::string& tile) {
+    return "sm80_xmma_gemm_f32f32_f32f32_f32_tn_n_tilesize" + tile +
+           "_stage3_warpsize2x2x1_ffma_aligna4_alignc4_execute_kernel__5x_cublas";
+  };
+  EXPECT_THAT(short_names(Strings{gemm("128x128x8"), gemm("128x64x8")}),
+              ElementsAre(HasSubstr("128x128x8"), HasSubstr("128x64x8")));
+}
+
 // Pairs of names of about `bytes` that differ in a closing `Left` or `Right`.
 std::vector<Strings> long_pairs(size_t bytes) {
   std::vector<Strings> pairs(5);
