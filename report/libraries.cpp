@@ -14,7 +14,7 @@ constexpr Mark kMarks[] = {
     {"cuBLAS", "sm", "_cublas"},        {"cuBLAS", "nvjet_"},
     {"cuBLAS", "_ZN8cublasLt"},         {"cuBLAS", "_ZN7cutlass7Kernel2I", "cutlass_80_"},
     {"cuDNN", "sm", "_cudnn"},          {"cuDNN", "_ZN5cudnn"},
-    {"cuSPARSE", "_ZN8cusparse"},       {"PyTorch", "_Z", "N2at6native"},
+    {"cuSPARSE", "_ZN8cusparse"},       {"PyTorch", "_ZN2at6native"},
     {"PyTorch", "_ZN14at_cuda_detail"}, {"PyTorch", "_Z", "22PyTorchMemEffAttention"}};
 
 }  // namespace
