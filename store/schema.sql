@@ -153,10 +153,11 @@ LEFT JOIN _file file ON file.id = frame.file
 -- Of the cycles that are marked as issuing, those that were not lost at dispatch.
 LEFT JOIN (
   SELECT function, nullif(served, 0) / (served + held) AS share
-  FROM (SELECT function,
-          total((name IN ('selected', 'not_selected')) * weighted * (1 << period)) AS served,
+  FROM (SELECT function, total((name <> 'dispatch_stall') * weighted * (1 << period)) AS served,
           total((name = 'dispatch_stall') * (weighted - weighted_not_issued) * (1 << period)) AS held
         FROM _sample JOIN _stall ON _stall.id = stall JOIN _context ON _context.id = context
+        WHERE stall IN (SELECT id FROM _stall
+                        WHERE name IN ('selected', 'not_selected', 'dispatch_stall'))
         GROUP BY function)) issued ON issued.function = s.function;
 
 CREATE VIEW kernels AS
