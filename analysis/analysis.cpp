@@ -150,8 +150,7 @@ void note_selection(Analysis& analysis, const Excerpt& excerpt) {
   list("stalls", selection.stalls);
   if (!excerpt.samples.empty()) {
     limits.push_back(fmt::format("the time slices from {:.2f} to {:.2f} s",
-                                 static_cast<double>(excerpt.begin_ns) / 1e9,
-                                 static_cast<double>(excerpt.end_ns) / 1e9));
+                                 seconds(excerpt.begin_ns), seconds(excerpt.end_ns)));
   }
   if (selection.timed() && !analysis.profile.traces.empty()) {
     limits.push_back(

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <cmath>
 
+#include "analysis/cost.h"
+
 namespace pcsample {
 namespace {
 
@@ -39,7 +41,7 @@ Issuing IssueCounter::result(uint32_t period) const {
   double issued = issuing_in(whole_);
   if (const double served = selected_ + passed_over_; served > 0)
     issued *= served / (served + held_);
-  return {.utilization = whole_.weighted > 0 ? issued / whole_.weighted : 0,
+  return {.utilization = share({.weighted = issued}, whole_),
           .warp_instructions = issued * std::exp2(period) * kSchedulersPerSm,
           .warps_per_scheduler = selected_ > 0 ? issued / selected_ : 0};
 }

@@ -11,8 +11,7 @@ namespace pcsample {
 namespace {
 
 bool timely(const Selection& selection, const GpuOperation& operation) {
-  return !selection.timed() ||
-         (operation.timed() && selection.covers(static_cast<double>(operation.begin_ns) / 1e9));
+  return !selection.timed() || (operation.timed() && selection.covers(seconds(operation.begin_ns)));
 }
 
 // Only its sums and devices.

@@ -22,7 +22,7 @@ double seconds_of(const Ending& ending, std::string_view how) {
   if (ending.status != 0) {
     throw Error(fmt::format("the program ended with status {} {}", ending.status, how));
   }
-  return static_cast<double>(ending.wall_ns) / 1e9;
+  return seconds(ending.wall_ns);
 }
 
 double run_plain(Words command) {

@@ -158,7 +158,7 @@ Table by_launch(const Analysis& analysis) {
       {make.number("launch", [](Row row) { return std::to_string(row.launch); }),
        timed("begins",
              [](const GpuOperation& each) {
-               return Cell{fmt::format("{:.6f} s", static_cast<double>(each.begin_ns) / 1e9)};
+               return Cell{fmt::format("{:.6f} s", seconds(each.begin_ns))};
              }),
        timed("takes",
              [](const GpuOperation& each) { return readable(each.end_ns - each.begin_ns); }),

@@ -40,6 +40,12 @@ Share share_of(const Analysis& analysis, const auto& row) {
   return share_of_run(analysis, row.kernel, row.cost.counts);
 }
 
+// A kernel's name, which gives way to the words beside it.
+Html kernel_title(const Function& function, std::string_view aside) {
+  return markup("<p class='title named'><code title='{0}'>{0}</code><span>{1}</span></p>",
+                printable(function.short_name, kLongestLine), aside);
+}
+
 Html kernel_list(const Analysis& analysis, std::span<const KernelRow> rows) {
   const Profile& profile = analysis.profile;
   const double longest = share_of(analysis, analysis.kernels.front()).high;
@@ -48,13 +54,11 @@ Html kernel_list(const Analysis& analysis, std::span<const KernelRow> rows) {
     const Share share = share_of(analysis, row);
     Html facts;
     for (const Fact& fact : kernel_facts(row)) facts += markup("<span>{}</span>", fact.value);
-    entries +=
-        entry(share, markup("#kernel={}", row.kernel),
-              markup("<p class='title named'><code title='{0}'>{0}</code><span>{1}</span></p>"
-                     "<p class=columns>{2}{3}</p>",
-                     printable(profile.code.functions[row.kernel].short_name, kLongestLine),
-                     main_stall(profile, row.cost).words,
-                     stall_bar(profile, row.cost, share, longest), facts));
+    const Html title =
+        kernel_title(profile.code.functions[row.kernel], main_stall(profile, row.cost).words);
+    entries += entry(share, markup("#kernel={}", row.kernel),
+                     markup("{}<p class=columns>{}{}</p>", title,
+                            stall_bar(profile, row.cost, share, longest), facts));
   }
   return markup("<ol class=ranked>{}</ol>", entries);
 }
@@ -89,15 +93,13 @@ Html quotation(const Code& code, const Spot& spot, Sources& sources) {
           ? fmt::format("most at {:#06x}  {}", spot.offset,
                         printable(instruction_at(function, spot.offset).sass, kLongestLine))
           : sources.excerpt(spot.place.file, spot.place.line);
-  const std::string kernel = printable(function.short_name, kLongestLine);
-  if (spot.place != Place{}) {
-    return markup("<p class=title><code>{0}</code><span title='{1}'>{1}</span></p><pre>{2}</pre>",
-                  place_label(code, spot.place), kernel, text);
+  if (spot.place == Place{}) {
+    const std::string_view library = library_of(function);
+    return markup("{}<pre>{}</pre>",
+                  kernel_title(function, library.empty() ? "no line info" : library), text);
   }
-  const std::string_view library = library_of(function);
-  return markup(
-      "<p class='title named'><code title='{0}'>{0}</code><span>{1}</span></p><pre>{2}</pre>",
-      kernel, library.empty() ? "no line info" : library, text);
+  return markup("<p class=title><code>{0}</code><span title='{1}'>{1}</span></p><pre>{2}</pre>",
+                place_label(code, spot.place), printable(function.short_name, kLongestLine), text);
 }
 
 // What waits, on what, and what usually helps.

@@ -40,8 +40,7 @@ Html streams(const Analysis& analysis) {
                     device_name(analysis.profile, lane.process, lane.device), lane.stream,
                     lane.copies ? ", copies" : "", strip(lane));
   }
-  const Axis axis{static_cast<double>(all.begin_ns) / 1e9,
-                  static_cast<double>(all.end_ns - all.begin_ns) / 1e9};
+  const Axis axis{seconds(all.begin_ns), seconds(all.end_ns - all.begin_ns)};
   const Html rest = all.omitted > 0
                         ? markup("<p class=aside>{} less busy lanes are left out.</p>", all.omitted)
                         : Html{};
