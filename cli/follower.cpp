@@ -6,8 +6,10 @@
 #include <deque>
 
 #include "base/host.h"
+#include "base/parallel.h"
 #include "store/compaction.h"
 #include "symbolizer/naming.h"
+#include "symbolizer/nvdisasm.h"
 #include "symbolizer/redaction.h"
 #include "symbolizer/symbolizer.h"
 
@@ -15,6 +17,9 @@ namespace pcsample {
 namespace {
 
 namespace fs = std::filesystem;
+
+// With fewer, the program and the sampler may need them all.
+constexpr size_t kCoresToSpareOne = 4;
 
 const fs::path& cleared(const fs::path& path) {
   fs::remove(path);
@@ -27,7 +32,12 @@ bool has_gpu_driver() { return fs::exists("/dev/nvidiactl") || fs::exists("/dev/
 }  // namespace
 
 Follower::Follower(fs::path folder, const fs::path& profile)
-    : folder_(std::move(folder)), settings_(read_settings(folder_)), writer_(cleared(profile)) {}
+    : folder_(std::move(folder)),
+      settings_(read_settings(folder_)),
+      writer_(cleared(profile)),
+      disassembler_(code_.functions, [this](uint64_t hash, std::span<const uint32_t> symbols) {
+        return run_nvdisasm(read_cubin(folder_, hash), symbols);
+      }) {}
 
 void Follower::catch_up() {
   for (const fs::path& path : list_parts(folder_)) {
@@ -42,7 +52,7 @@ void Follower::catch_up() {
       latest_ns_ = std::max(latest_ns_, batch->written_ns);
     }
   }
-  symbolize_new_functions();
+  locate_new_functions();
   writer_.commit();
 }
 
@@ -57,7 +67,12 @@ void Follower::compact_parts() {
   }
 }
 
-void Follower::symbolize_new_functions() {
+// Even on idle cores and at the lowest priority, eight nvdisasm at once slowed PyTorch by a tenth.
+void Follower::disassemble_some() {
+  if (usable_cores() >= kCoresToSpareOne) disassembler_.advance();
+}
+
+void Follower::locate_new_functions() {
   const size_t first = code_.functions.size();
   const std::span<const FunctionId> fresh = std::span(writer_.functions()).subspan(first);
   std::map<uint64_t, std::vector<size_t>> by_cubin;
@@ -78,7 +93,7 @@ void Follower::symbolize_new_functions() {
     places.insert(places.end(), members.begin(), members.end());
   }
   const SourceText sources = settings_.withhold_sources ? SourceText::kSkip : SourceText::kRead;
-  symbolize(requests, sources, code_, settings_.source_folders);
+  const std::vector<uint32_t> symbols = locate(requests, sources, code_, settings_.source_folders);
 
   // They come back cubin by cubin, and the samples know them in order of arrival.
   std::vector<Function> ordered(fresh.size());
@@ -86,7 +101,7 @@ void Follower::symbolize_new_functions() {
     ordered[places[i]] = std::move(code_.functions[first + i]);
   }
   std::move(ordered.begin(), ordered.end(), code_.functions.end() - std::ssize(ordered));
-  writer_.add_code(code_);
+  for (size_t i = 0; i < places.size(); ++i) disassembler_.add(first + places[i], symbols[i]);
 }
 
 bool Follower::has_live_process() const {
@@ -113,6 +128,7 @@ void Follower::finish(Run run) {
          .detail = "the program did not use CUDA, and this machine has no NVIDIA GPU or driver"});
   }
   run.wall_ns = std::max(run.wall_ns, latest_ns_);
+  disassembler_.finish();
   assign_short_names(code_, writer_.traces());
   writer_.finish(run, code_);
 }

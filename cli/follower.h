@@ -1,5 +1,5 @@
-// Follows the parts of a run as they grow, and makes the profile of them. Functions are symbolized
-// as their first samples come, while their sources still exist.
+// Follows the parts of a run as they grow, and makes the profile of them. A function's lines are
+// read as its first samples come, while its sources still exist.
 #pragma once
 
 #include <filesystem>
@@ -7,6 +7,7 @@
 
 #include "store/part.h"
 #include "store/profile_writer.h"
+#include "symbolizer/disassembler.h"
 
 namespace pcsample {
 
@@ -16,8 +17,9 @@ class Follower {
   Follower(std::filesystem::path folder, const std::filesystem::path& profile);
 
   void catch_up();
-  // Only for the run's own launcher.
+  // These two are only for the run's own launcher, while the program runs.
   void compact_parts();
+  void disassemble_some();
   // Whether a process on this host may yet add to its part.
   bool has_live_process() const;
   void finish(Run run);
@@ -30,13 +32,14 @@ class Follower {
     uint64_t compacted = 0;  // segments
   };
 
-  void symbolize_new_functions();
+  void locate_new_functions();
 
   std::filesystem::path folder_;
   Settings settings_;
   ProfileWriter writer_;
   std::map<std::filesystem::path, Part> parts_;
   Code code_;
+  Disassembler disassembler_;
   int64_t latest_ns_ = 0;
 };
 

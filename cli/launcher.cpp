@@ -76,6 +76,7 @@ Ending record_program(std::span<const std::string> command, Settings settings, W
     while (over.wait_for(kFollowInterval) == std::future_status::timeout) {
       follower->catch_up();
       follower->compact_parts();
+      follower->disassemble_some();
     }
   });
   const Ending ending = program.wait();

@@ -35,8 +35,10 @@ void CUPTIAPI on_callback(void*, CUpti_CallbackDomain domain, CUpti_CallbackId i
 // MODULE_LOADED would give the cubin too, but makes CUPTI keep one more copy of each.
 void CUPTIAPI on_cubin(const void* cubin, size_t size, uint64_t* hash) {
   const std::string_view image(static_cast<const char*>(cubin), size);
+  const int64_t begin_ns = RunClock::now();
   *hash = content_hash(image);
-  if (Sampler* sampler = the_sampler) shielded([&] { sampler->load_module(*hash, image); });
+  if (Sampler* sampler = the_sampler)
+    shielded([&] { sampler->load_module(*hash, image, begin_ns); });
 }
 
 void on_first_label() {

@@ -15,7 +15,7 @@ constexpr double kTracedLaunchNs = 1000;
 // What a launch took by itself on those hosts. One that launches faster has lower costs too.
 constexpr double kPlainLaunchNs = 4200;
 // CUPTI makes threads take turns that could have launched side by side. At worst that more than
-// triples their time.
+// triples their time, and doubles what else a launch costs.
 constexpr double kContendedLaunchNs = 7500;
 constexpr double kMostContendedShare = 0.7;
 // The first launch is a turn, and one more is only a handover.
@@ -47,10 +47,13 @@ LaunchMeter::Reading LaunchMeter::end_spell(int64_t spell_ns, int64_t whole_ns) 
   const auto launches = static_cast<double>(launches_);
   contended_spells_ =
       turns_ >= kContendedTurns ? kSpellsOfContention : std::max(0, contended_spells_ - 1);
-  double cost_ns = static_cast<double>(watched_calls_) * kWatchedCallNs +
-                   (tracing_ ? launches * kTracedLaunchNs : 0);
+  // What seeing and tracing the launches adds to sampling them.
+  const double extra_ns = static_cast<double>(watched_calls_) * kWatchedCallNs +
+                          (tracing_ ? launches * kTracedLaunchNs : 0);
+  double cost_ns = extra_ns;
   if (contended_spells_ > 0) {
-    cost_ns += std::min(launches * kContendedLaunchNs, kMostContendedShare * spell);
+    cost_ns += std::min(launches * kContendedLaunchNs + extra_ns,
+                        kMostContendedShare * std::max(0.0, spell - extra_ns));
   } else {
     cost_ns += launches * (framework_ ? kFrameworkLaunchNs : kLaunchNs);
     cost_ns *= spell / std::max(spell, cost_ns + launches * kPlainLaunchNs);

@@ -294,9 +294,9 @@ void Sampler::destroy_context(CUcontext context) {
   recorder_.end_ongoing(collector.context().index());
 }
 
-void Sampler::load_module(uint64_t hash, std::string_view image) {
+void Sampler::load_module(uint64_t hash, std::string_view image, int64_t begin_ns) {
   const OwnCode own;
-  const Charge charge(recorder_, &Ledger::modules_ns);
+  const Charge charge(recorder_, &Ledger::modules_ns, begin_ns);
   recorder_.charge(&Ledger::driver_ns, kDriverNsPerCubinByte * std::ssize(image));
   recorder_.cubins().load(hash, image);
   try {
@@ -309,10 +309,11 @@ void Sampler::load_module(uint64_t hash, std::string_view image) {
 // Only a sampled context's loads are sure to have been counted.
 void Sampler::unload_module(CUcontext context, std::string_view image) {
   const Charge charge(recorder_, &Ledger::modules_ns);
+  const uint64_t hash = content_hash(image);
   const auto lock = lock_from_inside();
   if (!lock) return;
   with(context, [&](Collector& collector) {
-    recorder_.cubins().unload(content_hash(image), RunClock::now());
+    recorder_.cubins().unload(hash, RunClock::now());
     collector.unload_module();
     naming_.set_unloaded(true);
   });

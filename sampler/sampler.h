@@ -27,7 +27,7 @@ class Sampler {
   void subscribe(CUpti_CallbackFunc callback, CUpti_ComputeCrcCallbackFunc hasher,
                  int64_t loaded_ns);
   void dispatch(CUpti_CallbackDomain domain, CUpti_CallbackId id, const void* data);
-  void load_module(uint64_t hash, std::string_view image);
+  void load_module(uint64_t hash, std::string_view image, int64_t begin_ns);
   // The program uses labels, so launches have to be seen from now on.
   void watch_labels();
   void exit();

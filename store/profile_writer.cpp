@@ -223,21 +223,21 @@ void ProfileWriter::add_cubin(const StoredCubin& cubin) {
 
 void ProfileWriter::add_code(const Code& code) {
   Statement add_file(database_, "INSERT INTO _file VALUES (?, ?, ?, ?)");
-  for (Index& id = stored_files_; id < code.files.size(); ++id) {
+  for (Index id = 0; id < code.files.size(); ++id) {
     const SourceFile& file = code.files[id];
     add_file.run(id, file.path, file.state, sql::Blob{file.text});
   }
   Statement add_frame(database_, "INSERT INTO _frame VALUES (?, ?, ?, ?, ?)");
-  for (Index& id = stored_frames_; id < code.frames.size(); ++id) {
+  for (Index id = 0; id < code.frames.size(); ++id) {
     const Frame& frame = code.frames[id];
     add_frame.run(id, frame.file, frame.line, frame.function, nullable(frame.caller));
   }
-  Statement add_function(database_, "INSERT INTO _function VALUES (?, ?, ?, ?, '', ?, ?)");
+  Statement add_function(database_, "INSERT INTO _function VALUES (?, ?, ?, ?, ?, ?, ?)");
   Statement add_instruction(database_, "INSERT INTO _instruction VALUES (?, ?, ?, ?, ?, ?)");
-  for (Index& id = stored_functions_; id < code.functions.size(); ++id) {
+  for (Index id = 0; id < code.functions.size(); ++id) {
     const Function& function = code.functions[id];
     add_function.run(id, functions_[id].cubin_hash, function.mangled_name, function.full_name,
-                     function.sass_problem, function.line_problem);
+                     function.short_name, function.sass_problem, function.line_problem);
     uint32_t offset = 0;
     for (const Instruction& instruction : function.instructions) {
       add_instruction.run(id, offset, instruction.sass, instruction.routine,
@@ -251,9 +251,6 @@ void ProfileWriter::commit() { database_.execute("COMMIT; BEGIN"); }
 
 void ProfileWriter::finish(const Run& run, const Code& code) {
   add_code(code);
-  Statement name(database_, "UPDATE _function SET short_name = ? WHERE id = ?");
-  for (Index id = 0; id < code.functions.size(); ++id) name.run(code.functions[id].short_name, id);
-
   for (const Folded& process : processes_) add_slices(process.history.slices());
   for (const Trace& trace : traces_) write_trace(database_, trace);
 

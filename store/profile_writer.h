@@ -33,14 +33,12 @@ class ProfileWriter {
   const std::vector<FunctionId>& functions() const { return functions_; }
   // Does nothing for one that it has.
   void add_cubin(uint64_t hash, std::string_view bytes);
-  // Stores what was appended to `code` since the last call. It runs parallel to functions().
-  void add_code(const Code& code);
 
   // Without their operations, which are stored as they come.
   std::span<Trace> traces() { return traces_; }
 
   void commit();
-  // `code` and traces() have their short names by now.
+  // `code` runs parallel to functions(). It and traces() have their short names by now.
   void finish(const Run& run, const Code& code);
 
  private:
@@ -65,6 +63,7 @@ class ProfileWriter {
   void add_samples(std::span<const Sample> samples, const auto& translate);
   void add_spreads(std::span<const Spread> spreads, const Indexes& indexes);
   void add_slices(std::span<const Slice> slices);
+  void add_code(const Code& code);
   void add_cubin(const StoredCubin& cubin);
   void add_trace(Index process, const Trace& more);
 
@@ -77,9 +76,6 @@ class ProfileWriter {
   std::set<uint64_t> stored_cubins_;
   std::vector<Trace> traces_;
   size_t operation_count_ = 0;
-  Index stored_functions_ = 0;
-  Index stored_frames_ = 0;
-  Index stored_files_ = 0;
 };
 
 }  // namespace pcsample

@@ -11,7 +11,8 @@ add_library(pcsample_parsers STATIC
 target_link_libraries(pcsample_parsers PUBLIC pcsample_names dep::elf PRIVATE dep::dwarf)
 
 add_library(pcsample_symbolizer STATIC
-  lines.cpp naming.cpp nvdisasm.cpp sources.cpp stored_cubins.cpp subprocess.cpp symbolizer.cpp)
+  disassembler.cpp lines.cpp naming.cpp nvdisasm.cpp sources.cpp stored_cubins.cpp subprocess.cpp
+  symbolizer.cpp)
 target_link_libraries(pcsample_symbolizer
   PUBLIC pcsample_parsers PRIVATE pcsample_store dep::dwarf Threads::Threads)
 set_source_files_properties(nvdisasm.cpp PROPERTIES COMPILE_DEFINITIONS

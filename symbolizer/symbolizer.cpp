@@ -3,25 +3,20 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <functional>
-#include <numeric>
 #include <unordered_map>
 
 #include "base/error.h"
 #include "base/hash.h"
 #include "base/parallel.h"
 #include "symbolizer/cubin.h"
+#include "symbolizer/disassembler.h"
 #include "symbolizer/lines.h"
-#include "symbolizer/listing.h"
 #include "symbolizer/names.h"
 #include "symbolizer/nvdisasm.h"
 #include "symbolizer/sources.h"
 
 namespace pcsample {
 namespace {
-
-// nvdisasm takes 60 to 130 MB for a few functions of a library's cubin.
-constexpr size_t kMaxParallelCubins = 8;
 
 // A requested function that the cubin has.
 struct Target {
@@ -47,32 +42,6 @@ void add_routines(const CodeSection& section, Function& function) {
   }
 }
 
-void add_sass(std::string_view image, Piece& piece) {
-  std::vector<uint32_t> symbols;
-  for (const Target& target : piece.targets) symbols.push_back(target.section.symbol);
-  if (symbols.empty()) return;
-  Listing listing;
-  std::string failure;
-  try {
-    listing = parse_listing(run_nvdisasm(image, symbols));
-  } catch (const std::runtime_error& error) {
-    failure = error.what();
-  }
-  for (const auto& [section, position] : piece.targets) {
-    Function& function = piece.functions[position];
-    const std::vector<std::string>& sass = listing[section.name];
-    if (!failure.empty()) {
-      function.sass_problem = failure;
-    } else if (sass.size() != section.instruction_count) {
-      function.sass_problem =
-          fmt::format("nvdisasm's output was not understood: it has {} instructions instead of {}",
-                      sass.size(), section.instruction_count);
-    } else {
-      for (size_t i = 0; i < sass.size(); ++i) function.instructions[i].sass = sass[i];
-    }
-  }
-}
-
 void add_lines(const Cubin& cubin, Piece& piece) {
   std::vector<CodeSection> sections;
   for (const Target& target : piece.targets) sections.push_back(target.section);
@@ -91,7 +60,6 @@ void add_lines(const Cubin& cubin, Piece& piece) {
   piece.files = std::move(lines.files);
 }
 
-// All but the SASS.
 Piece read_piece(const CubinRequest& request) {
   Cubin cubin;
   std::string unknown = "the cubin has no code of this name";
@@ -134,19 +102,6 @@ Piece read_piece(const CubinRequest& request) {
   return piece;
 }
 
-// Positions in `pieces`, so ordered that the slowest to disassemble does not run last and alone.
-std::vector<size_t> longest_first(const std::vector<Piece>& pieces) {
-  std::vector<size_t> lengths;
-  for (const Piece& piece : pieces) {
-    size_t& length = lengths.emplace_back();
-    for (const Target& target : piece.targets) length += target.section.instruction_count;
-  }
-  std::vector<size_t> order(pieces.size());
-  std::iota(order.begin(), order.end(), 0);
-  std::ranges::stable_sort(order, std::greater(), [&](size_t i) { return lengths[i]; });
-  return order;
-}
-
 // Moves the piece's frames and files to `code`, and makes its functions refer to them there.
 void move_frames(Piece& piece, SourceText sources, std::span<const SourceFolder> folders,
                  Code& code) {
@@ -180,19 +135,35 @@ void move_frames(Piece& piece, SourceText sources, std::span<const SourceFolder>
 
 }  // namespace
 
-void symbolize(std::span<const CubinRequest> cubins, SourceText sources, Code& code,
-               std::span<const SourceFolder> folders) {
+std::vector<uint32_t> locate(std::span<const CubinRequest> cubins, SourceText sources, Code& code,
+                             std::span<const SourceFolder> folders) {
   std::vector<Piece> pieces(cubins.size());
   in_parallel(cubins.size(), kMaxParallelCubins,
               [&](size_t i) { pieces[i] = read_piece(cubins[i]); });
-  // Before the slow nvdisasm, because a program may delete the sources that it generated.
-  for (Piece& piece : pieces) move_frames(piece, sources, folders, code);
-  const std::vector<size_t> order = longest_first(pieces);
-  in_parallel(order.size(), kMaxParallelCubins,
-              [&](size_t turn) { add_sass(cubins[order[turn]].image, pieces[order[turn]]); });
+  std::vector<uint32_t> symbols;
   for (Piece& piece : pieces) {
+    move_frames(piece, sources, folders, code);
+    const size_t first = symbols.size();
+    symbols.resize(first + piece.functions.size(), kNone);
+    for (const auto& [section, position] : piece.targets)
+      symbols[first + position] = section.symbol;
     std::ranges::move(piece.functions, std::back_inserter(code.functions));
   }
+  return symbols;
+}
+
+void symbolize(std::span<const CubinRequest> cubins, SourceText sources, Code& code,
+               std::span<const SourceFolder> folders) {
+  std::unordered_map<uint64_t, std::string_view> images;
+  for (const CubinRequest& cubin : cubins) images.emplace(content_hash(cubin.image), cubin.image);
+  Disassembler disassembler(code.functions, [&](uint64_t hash, std::span<const uint32_t> symbols) {
+    return run_nvdisasm(images.at(hash), symbols);
+  });
+  auto next = static_cast<Index>(code.functions.size());
+  for (const uint32_t symbol : locate(cubins, sources, code, folders)) {
+    disassembler.add(next++, symbol);
+  }
+  disassembler.finish();
 }
 
 }  // namespace pcsample

@@ -26,4 +26,9 @@ enum class SourceText : uint8_t { kSkip, kRead };
 void symbolize(std::span<const CubinRequest> cubins, SourceText sources, Code& code,
                std::span<const SourceFolder> folders = {});
 
+// The same without the SASS, which takes far longer than the rest. Returns what a Disassembler
+// needs for that: each appended function's symbol, or kNone if its cubin lacks it.
+std::vector<uint32_t> locate(std::span<const CubinRequest> cubins, SourceText sources, Code& code,
+                             std::span<const SourceFolder> folders);
+
 }  // namespace pcsample

@@ -5,7 +5,8 @@ from dataclasses import dataclass
 from enum import Enum
 from pathlib import Path
 
-EVERY_ARM = ("plain", "default", "period_10", "bare", "nvidia", "nvidia_defaults", "trace")
+# A shared host's speed drifts, so the arms that are compared most closely run one after the other.
+EVERY_ARM = ("plain", "default", "bare", "period_10", "nvidia", "nvidia_defaults", "trace")
 
 
 class Kind(Enum):
@@ -25,12 +26,13 @@ class Case:
     arms: tuple[str, ...] = EVERY_ARM
     workload: str = ""  # if it is not the name
     limit_s: int = 40
+    words: tuple[str, ...] = ()  # for the PyTorch script
 
     def command(self, build: Path) -> list[str]:
         workload = self.workload or self.name
         if workload == "pytorch":
             script = Path(__file__).resolve().parent.parent / "train_step.py"
-            return [sys.executable, str(script), str(self.count)]
+            return [sys.executable, str(script), str(self.count), *self.words]
         return [str(build / "kernels/bin/workloads"), workload, str(self.count)]
 
 
@@ -41,12 +43,13 @@ CASES = (
     Case("matrix_products", Kind.GPU_BOUND, 550, 2),
     Case("eight_streams", Kind.GPU_BOUND, 7500, 2),
     Case("runtime_graph", Kind.GPU_BOUND, 1550, 2),
-    Case("tiny_launches", Kind.LAUNCH_BOUND, 400_000, 5),
+    Case("tiny_launches", Kind.LAUNCH_BOUND, 400_000, 7),
     Case("four_threads", Kind.LAUNCH_BOUND, 40_000, 5),
     Case("synchronized_launches", Kind.MIXED, 48_000, 2),
     Case("allocations", Kind.MIXED, 100_000, 3),
     Case("hydro", Kind.MIXED, 2600, 2),
-    Case("pytorch", Kind.PYTORCH, 150, 5, ("plain", "default", "period_10", "bare", "trace")),
+    Case("pytorch", Kind.PYTORCH, 150, 5, ("plain", "default", "bare", "period_10", "trace")),
+    Case("pytorch_small", Kind.OTHER, 200, 5, EVERY_ARM[:3], "pytorch", words=("--batch", "4")),
     Case("pytorch_proton", Kind.OTHER, 2, 1, ("proton",), "pytorch"),
     Case("one_launch", Kind.OTHER, 0, 7, EVERY_ARM[:5], "compute_bound"),
     Case("1000_launches", Kind.OTHER, 999, 2, ("plain", "default", "period_10"), "compute_bound"),

@@ -20,7 +20,7 @@ def print_slowdowns(results: Results) -> None:
         return f"{results.slowdown(case, arm):+.1f}%"
 
     rows = [(case.name, "loop_ms") for case in CASES if case.kind is not Kind.OTHER]
-    rows.append(("one_launch", "exit_ms"))
+    rows += [("pytorch_small", "loop_ms"), ("one_launch", "exit_ms")]
     print_table(
         ["case", *EVERY_ARM],
         [

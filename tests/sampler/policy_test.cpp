@@ -201,6 +201,22 @@ TEST(LaunchMeter, ScalesASpellToItsWholeAndChargesMoreForThreadsThatTakeTurns) {
   EXPECT_LT(take_turns(3000).cost_ns, 50 * 3000);
 }
 
+TEST(LaunchMeter, ChargesMoreForTracingWhileThreadsTakeTurns) {
+  const auto tracing_ns = [](bool in_turns) {
+    LaunchMeter meter;
+    const auto cost_ns = [&] {
+      const auto launch = [&meter] { meter.count_launch(); };
+      meter.begin_spell();
+      for (int i = 0; i < 4; ++i) in_turns&& i % 2 == 0 ? std::thread(launch).join() : launch();
+      return meter.end_spell(kMillisecond, kMillisecond).cost_ns;
+    };
+    const int64_t untraced_ns = cost_ns();
+    meter.count_tracing();
+    return cost_ns() - untraced_ns;
+  };
+  EXPECT_GT(tracing_ns(true), tracing_ns(false));
+}
+
 TEST(LaunchMeter, ChargesTheSameShareOnAHostThatLaunchesFaster) {
   const auto cost_ns = [](int launches) {
     LaunchMeter meter;

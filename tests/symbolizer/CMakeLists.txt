@@ -42,7 +42,8 @@ add_custom_target(symbolizer_cubins DEPENDS ${cubins})
 pcsample_test(names_test SOURCES names_test.cpp LIBRARIES pcsample_names)
 
 pcsample_test(symbolizer_test
-  SOURCES failures_test.cpp jit_test.cpp lines_test.cpp oracles_test.cpp sources_test.cpp
+  SOURCES disassembler_test.cpp failures_test.cpp jit_test.cpp lines_test.cpp oracles_test.cpp
+    sources_test.cpp
   LIBRARIES pcsample_symbolizer pcsample_store CUDA::nvrtc)
 add_dependencies(symbolizer_test symbolizer_cubins)
 target_compile_definitions(symbolizer_test PRIVATE

@@ -1,5 +1,6 @@
 // The code and sources that `pcsample record` keeps of kernels that were compiled at run time.
 #include <gmock/gmock.h>
+#include <sched.h>
 
 #include <csignal>
 #include <thread>
@@ -45,12 +46,13 @@ class Recording : public testing::Test {
     return box.run(command(options, {"k.cubin"})).err;
   }
 
-  // Returns once the launcher has written down the kernel's SASS, which follows its source.
-  pid_t start_and_await_code(const Command& options) {
-    const pid_t launcher = box.start(command(options, {"k.cubin", "wait"}));
+  // Returns once the launcher has committed the kernel's cubin, which follows reading its source.
+  pid_t start_and_await_code(const Command& options, const Command& before = {}) {
+    const std::string zstd_magic = pack_cubin(0, "").packed.substr(0, 4);
+    const pid_t launcher = box.start(before + command(options, {"k.cubin", "wait"}));
     box.await_output("waiting");
     for (int tries = 0;
-         read_file(box.path("pcsample.db.parts/profile")).find("EXIT") == std::string::npos;
+         read_file(box.path("pcsample.db.parts/profile")).find(zstd_magic) == std::string::npos;
          ++tries) {
       if (tries == 6000) throw std::runtime_error("the kernel was never symbolized");
       std::this_thread::sleep_for(std::chrono::milliseconds(20));
@@ -107,6 +109,21 @@ TEST_F(Recording, ASourceThatIsDeletedAtExitIsKept) {
   kill(launcher, SIGTERM);
   EXPECT_THAT(box.wait(launcher).err, AllOf(HasSubstr("k.cu:2"), Not(HasSubstr("Source "))));
   EXPECT_EQ(source().text, kSecret);
+}
+
+TEST_F(Recording, AProgramWithOneCoreDoesNotShareItWithNvdisasm) {
+  compile("k", kSecret);
+  const fs::path tool = box.path("nvdisasm");
+  write_file(tool, "#!/bin/sh\ntouch disassembled\n");
+  fs::permissions(tool, fs::perms::owner_all);
+  const pid_t launcher =
+      start_and_await_code({}, {"env", "PCSAMPLE_NVDISASM=" + tool.string(), "taskset", "-c",
+                                std::to_string(sched_getcpu())});
+  std::this_thread::sleep_for(std::chrono::milliseconds(500));
+  EXPECT_THAT(box.files(), Not(Contains("disassembled")));
+  kill(launcher, SIGTERM);
+  box.wait(launcher);
+  EXPECT_THAT(box.files(), Contains("disassembled"));
 }
 
 TEST_F(Recording, NoLinesNoSourceAndAnEditedSourceAreToldApart) {
