@@ -93,7 +93,8 @@ void Follower::locate_new_functions() {
     places.insert(places.end(), members.begin(), members.end());
   }
   const SourceText sources = settings_.withhold_sources ? SourceText::kSkip : SourceText::kRead;
-  const std::vector<uint32_t> symbols = locate(requests, sources, code_, settings_.source_folders);
+  const std::vector<SassSource> sass_sources =
+      locate(requests, sources, code_, settings_.source_folders);
 
   // They come back cubin by cubin, and the samples know them in order of arrival.
   std::vector<Function> ordered(fresh.size());
@@ -101,7 +102,7 @@ void Follower::locate_new_functions() {
     ordered[places[i]] = std::move(code_.functions[first + i]);
   }
   std::move(ordered.begin(), ordered.end(), code_.functions.end() - std::ssize(ordered));
-  for (size_t i = 0; i < places.size(); ++i) disassembler_.add(first + places[i], symbols[i]);
+  for (size_t i = 0; i < places.size(); ++i) disassembler_.add(first + places[i], sass_sources[i]);
 }
 
 bool Follower::has_live_process() const {

@@ -11,6 +11,32 @@ namespace pcsample {
 namespace {
 
 constexpr uint32_t kAbsolute64Relocation = 2;
+// A function's attributes that nvdisasm prints with its instructions.
+constexpr uint8_t kBranchTargets = 0x34;
+constexpr uint8_t kAnnotations = 0x55;
+
+uint32_t architecture_of(const GElf_Ehdr& header) {
+  switch (header.e_ident[EI_ABIVERSION]) {
+    case 7:
+      return header.e_flags & 0xff;
+    case 8:
+      return header.e_flags >> 8 & 0xff;
+    default:
+      return 0;
+  }
+}
+
+// Whether the section adds to the listing of the one that it refers to, or is too damaged to tell.
+bool adds_to_listing(const ElfSection& section) try {
+  const GElf_Shdr& header = section.header;
+  if (header.sh_type == SHT_REL || header.sh_type == SHT_RELA) return header.sh_size > 0;
+  return section.name.starts_with(".nv.info.") &&
+         std::ranges::any_of(attributes_in(section), [](const ElfAttribute& attribute) {
+           return attribute.kind == kBranchTargets || attribute.kind == kAnnotations;
+         });
+} catch (const Error&) {
+  return true;
+}
 
 std::vector<CodeSection> read_code(const ElfFile& elf, size_t image_bytes) {
   std::vector<CodeSection> code;
@@ -21,7 +47,8 @@ std::vector<CodeSection> read_code(const ElfFile& elf, size_t image_bytes) {
     position[i] = code.size();
     code.push_back({.name = std::string(section.name.substr(kCodePrefix.size())),
                     .index = i,
-                    .instruction_count = section.bytes().size() / kInstructionBytes});
+                    .instruction_count = section.bytes().size() / kInstructionBytes,
+                    .file_offset = section.header.sh_offset});
   }
   size_t instructions = 0;
   for (const CodeSection& section : code) instructions += section.instruction_count;
@@ -42,6 +69,12 @@ std::vector<CodeSection> read_code(const ElfFile& elf, size_t image_bytes) {
   }
   for (CodeSection& section : code) {
     std::ranges::stable_sort(section.routines, std::greater(), &Routine::size);
+    section.stands_alone = true;
+  }
+  for (const ElfSection& section : elf.sections()) {
+    const auto found = position.find(section.header.sh_info);
+    if (found != position.end() && adds_to_listing(section))
+      code[found->second].stands_alone = false;
   }
   return code;
 }
@@ -80,7 +113,7 @@ void read_debug(const ElfFile& elf, DebugSections& debug) {
 
 Cubin read_cubin(std::string_view image) {
   const ElfFile elf{std::string(image)};
-  Cubin cubin{read_code(elf, image.size())};
+  Cubin cubin{.code = read_code(elf, image.size()), .architecture = architecture_of(elf.header())};
   try {
     read_debug(elf, cubin.debug);
   } catch (const Error& error) {

@@ -28,6 +28,9 @@ struct CodeSection {
   uint32_t symbol = 0;  // the index of a function symbol in it, or 0
   size_t instruction_count = 0;
   std::vector<Routine> routines;  // each before those that it contains
+  uint64_t file_offset = 0;
+  // nvdisasm needs no more than its bytes: it has no relocations, jump tables or annotations.
+  bool stands_alone = false;
 };
 
 // The elements of `instructions`, one for each of a section, in the byte range [begin, end).
@@ -52,6 +55,7 @@ struct Cubin {
   DebugSections debug = {
       {".debug_line", {}}, {".debug_str", {}}, {".debug_info", {}}, {".debug_abbrev", {}}};
   std::string debug_problem;  // why `debug` cannot be used, if it cannot
+  uint32_t architecture = 0;  // 90 for sm_90; 0 if it is not known
 };
 
 // Throws Error if `image` is not a cubin, or its section or symbol table is damaged.

@@ -7,63 +7,100 @@
 #include <stdexcept>
 
 #include "base/parallel.h"
+#include "symbolizer/listing.h"
+#include "symbolizer/nvdisasm.h"
 
 namespace pcsample {
+namespace {
 
-void Disassembler::add(Index function, uint32_t symbol) {
-  if (symbol == kNone) return;
-  const uint64_t hash = functions_[function].cubin_hash;
-  Job& job = waiting_.try_emplace(hash, Job{hash}).first->second;
-  job.functions.push_back(function);
-  job.symbols.push_back(symbol);
-  job.instructions += functions_[function].instructions.size();
+// Past this, code starts another job, which another core can take.
+constexpr size_t kFullJobInstructions = 30'000;
+
+}  // namespace
+
+void Disassembler::add(Index function, const SassSource& source) {
+  if (source.symbol == kNone) return;
+  const Function& added = functions_[function];
+  const uint32_t architecture = source.architecture;
+  auto job = std::ranges::find_if(waiting_, [&](const Job& other) {
+    return other.architecture == architecture &&
+           (architecture != 0 ? other.instructions < kFullJobInstructions
+                              : other.cubin_hash == added.cubin_hash);
+  });
+  if (job == waiting_.end()) job = waiting_.insert(job, {architecture, added.cubin_hash});
+  job->code += source.code;
+  job->functions.push_back(function);
+  job->symbols.push_back(source.symbol);
+  job->names.push_back(added.mangled_name);
+  job->lengths.push_back(added.instructions.size());
+  job->instructions += added.instructions.size();
+}
+
+Disassembler::Sass Disassembler::run(const Job& job) const {
+  if (job.architecture != 0) {
+    return parse_raw_listing(run_nvdisasm_raw(job.code, job.architecture), job.lengths);
+  }
+  Listing listing = parse_listing(tool_(job.cubin_hash, job.symbols));
+  Sass sass;
+  for (const std::string& name : job.names) sass.push_back(listing[name]);
+  return sass;
 }
 
 // So that the slowest does not run last and alone.
-Disassembler::Job Disassembler::take_longest(std::launch when) {
-  const auto longest = std::ranges::max_element(
-      waiting_, {}, [](const auto& entry) { return entry.second.instructions; });
-  Job job = std::move(waiting_.extract(longest).mapped());
-  job.listing = std::async(when, [this, hash = job.cubin_hash, symbols = job.symbols] {
-    return parse_listing(tool_(hash, symbols));
-  });
-  return job;
+void Disassembler::start_longest(std::launch when) {
+  started_.splice(started_.end(), waiting_,
+                  std::ranges::max_element(waiting_, {}, &Job::instructions));
+  Job& job = started_.back();
+  job.sass = std::async(when, [this, &job] { return run(job); });
 }
 
-void Disassembler::complete(Job& job) {
-  Listing listing;
+// A function that got nothing from its code alone gets another try, in its cubin.
+void Disassembler::apply(Job& job) {
+  Sass sass;
+  std::string failure;
   try {
-    listing = job.listing.get();
+    sass = job.sass.get();
   } catch (const std::runtime_error& error) {
-    for (const Index index : job.functions) functions_[index].sass_problem = error.what();
-    return;
+    failure = error.what();
   }
-  for (const Index index : job.functions) {
-    Function& function = functions_[index];
-    const std::vector<std::string>& sass = listing[function.mangled_name];
-    if (sass.size() != function.instructions.size()) {
+  for (size_t i = 0; i < job.functions.size(); ++i) {
+    Function& function = functions_[job.functions[i]];
+    if (failure.empty() && sass[i].size() == job.lengths[i]) {
+      for (size_t k = 0; k < sass[i].size(); ++k)
+        function.instructions[k].sass = std::move(sass[i][k]);
+    } else if (job.architecture != 0) {
+      add(job.functions[i], {job.symbols[i]});
+    } else if (!failure.empty()) {
+      function.sass_problem = failure;
+    } else {
       function.sass_problem =
           fmt::format("nvdisasm's output was not understood: it has {} instructions instead of {}",
-                      sass.size(), function.instructions.size());
-    } else {
-      for (size_t i = 0; i < sass.size(); ++i) function.instructions[i].sass = sass[i];
+                      sass[i].size(), job.lengths[i]);
     }
   }
 }
 
+void Disassembler::collect() {
+  for (; !started_.empty(); started_.pop_front()) apply(started_.front());
+}
+
 void Disassembler::advance() {
-  if (running_.listing.valid()) {
-    if (running_.listing.wait_for(std::chrono::seconds(0)) != std::future_status::ready) return;
-    complete(running_);
+  if (!started_.empty() &&
+      started_.front().sass.wait_for(std::chrono::seconds(0)) != std::future_status::ready) {
+    return;
   }
-  if (!waiting_.empty()) running_ = take_longest(std::launch::async);
+  collect();
+  if (!waiting_.empty()) start_longest(std::launch::async);
 }
 
 void Disassembler::finish() {
-  std::vector<Job> jobs;
-  if (running_.listing.valid()) jobs.push_back(std::move(running_));
-  while (!waiting_.empty()) jobs.push_back(take_longest(std::launch::deferred));
-  in_parallel(jobs.size(), kMaxParallelCubins, [&](size_t i) { complete(jobs[i]); });
+  while (!waiting_.empty() || !started_.empty()) {
+    while (!waiting_.empty()) start_longest(std::launch::deferred);
+    std::vector<Job*> jobs;
+    for (Job& job : started_) jobs.push_back(&job);
+    in_parallel(jobs.size(), kMaxParallelCubins, [&](size_t i) { jobs[i]->sass.wait(); });
+    collect();
+  }
 }
 
 }  // namespace pcsample

@@ -1,20 +1,28 @@
-// Gives functions their SASS: beside a running program one cubin at a time, and otherwise several.
+// Gives functions their SASS: beside a running program with one nvdisasm, and otherwise several.
 #pragma once
 
 #include <functional>
 #include <future>
-#include <map>
+#include <list>
 #include <span>
 #include <string>
 #include <vector>
 
 #include "store/code.h"
-#include "symbolizer/listing.h"
 
 namespace pcsample {
 
 // nvdisasm takes 60 to 130 MB for a few functions of a library's cubin.
 inline constexpr size_t kMaxParallelCubins = 8;
+
+// What a function's SASS is made from.
+struct SassSource {
+  uint32_t symbol = kNone;  // in its cubin; kNone if that lacks it
+  // Set if its code alone gives all of its SASS. nvdisasm takes as long to start as to list 30,000
+  // instructions, so such code is listed together with other cubins'.
+  uint32_t architecture = 0;
+  std::string code;
+};
 
 class Disassembler {
  public:
@@ -26,29 +34,36 @@ class Disassembler {
   Disassembler(std::vector<Function>& functions, Tool tool)
       : functions_(functions), tool_(std::move(tool)) {}
 
-  // `symbol` is the function's in its cubin. With kNone there is nothing to do.
-  void add(Index function, uint32_t symbol);
-  // Starts on the next cubin, unless one is under way. Never waits.
+  void add(Index function, const SassSource& source);
+  // Starts an nvdisasm, unless one is under way. Never waits.
   void advance();
   void finish();
 
  private:
-  // The functions of one cubin.
+  using Sass = std::vector<std::vector<std::string>>;  // for each of a job's functions
+
+  // One run of nvdisasm: on `code` if there is an architecture, and otherwise on one cubin.
   struct Job {
+    uint32_t architecture = 0;
     uint64_t cubin_hash = 0;
+    std::string code;
     std::vector<Index> functions;
     std::vector<uint32_t> symbols;
+    std::vector<std::string> names;
+    std::vector<size_t> lengths;
     size_t instructions = 0;
-    std::future<Listing> listing;
+    std::future<Sass> sass;
   };
 
-  Job take_longest(std::launch when);
-  void complete(Job& job);
+  Sass run(const Job& job) const;
+  void start_longest(std::launch when);
+  void collect();
+  void apply(Job& job);
 
   std::vector<Function>& functions_;
   Tool tool_;
-  std::map<uint64_t, Job> waiting_;
-  Job running_;
+  std::list<Job> waiting_;
+  std::list<Job> started_;
 };
 
 }  // namespace pcsample

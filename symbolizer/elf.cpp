@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "base/error.h"
+#include "symbolizer/bytes.h"
 
 namespace pcsample {
 namespace {
@@ -25,6 +26,19 @@ std::string_view ElfSection::bytes() const {
   const Elf_Data* contents = data_of(*this);
   if (contents->d_buf == nullptr) return {};
   return {static_cast<const char*>(contents->d_buf), contents->d_size};
+}
+
+// A record is a format, a kind and two bytes, which for this format are the size of what follows.
+std::vector<ElfAttribute> attributes_in(const ElfSection& section) {
+  constexpr uint64_t kSizedFormat = 4;
+  std::vector<ElfAttribute> attributes;
+  for (ByteReader records(section.bytes()); !records.empty();) {
+    const uint64_t format = records.fixed(1);
+    const auto kind = static_cast<uint8_t>(records.fixed(1));
+    const uint64_t size = records.fixed(2);
+    if (format == kSizedFormat) attributes.push_back({kind, records.take(size)});
+  }
+  return attributes;
 }
 
 ElfFile::ElfFile(std::string image) : image_(std::move(image)) {

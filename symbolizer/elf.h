@@ -22,6 +22,15 @@ struct ElfSection {
   std::string_view bytes() const;
 };
 
+// A record of an `.nv.info` section.
+struct ElfAttribute {
+  uint8_t kind = 0;
+  std::string_view value;
+};
+
+// Those that have a value of their own size. Throws Error if one runs past the end.
+std::vector<ElfAttribute> attributes_in(const ElfSection& section);
+
 struct ElfSymbol {
   std::string_view name;
   GElf_Sym entry{};

@@ -15,6 +15,12 @@ namespace {
 // The lines of one section. A label can be used before it is defined.
 class SectionText {
  public:
+  SectionText() = default;
+  // Raw code has addresses in the place of offsets and labels.
+  explicit SectionText(uint64_t address) : address_(address) {}
+
+  size_t size() const { return instructions_.size(); }
+
   void add(std::string_view line) {
     const uint64_t next_offset = instructions_.size() * kInstructionBytes;
     if (line.ends_with(':')) {
@@ -26,7 +32,8 @@ class SectionText {
                                   line.end());
       const bool printable =
           std::ranges::all_of(rest, [](char c) { return c == '\t' || (c >= ' ' && c <= '~'); });
-      if (offset == next_offset && rest.starts_with("*/") && rest.size() > 2 && printable) {
+      if (offset == address_ + next_offset && rest.starts_with("*/") && rest.size() > 2 &&
+          printable) {
         instructions_.push_back(trim(rest.substr(2)));
       }
     }
@@ -51,11 +58,22 @@ class SectionText {
     return std::min(end + (quoted ? 1 : 0), text.size());
   }
 
+  // The same for an address in this section.
+  size_t append_address(std::string_view text, std::string& sass) const {
+    if (!text.starts_with("0x")) return 0;
+    uint64_t address = 0;
+    const char* end = std::from_chars(text.begin() + 2, text.end(), address, 16).ptr;
+    if (address < address_ || address > address_ + size() * kInstructionBytes) return 0;
+    sass += fmt::format("{:#x}", address - address_);
+    return end - text.begin();
+  }
+
   std::string tidy(std::string_view text) const {
     std::string sass;
     sass.reserve(text.size());
     while (!text.empty()) {
-      const size_t label_bytes = append_label(text, sass);
+      const size_t label_bytes =
+          address_ != 0 ? append_address(text, sass) : append_label(text, sass);
       const char c = text[0] == '\t' ? ' ' : text[0];
       if (label_bytes == 0 && (c != ' ' || !sass.ends_with(' '))) sass += c;
       text.remove_prefix(std::max<size_t>(label_bytes, 1));
@@ -63,6 +81,7 @@ class SectionText {
     return sass;
   }
 
+  uint64_t address_ = 0;
   std::vector<std::string_view> instructions_;
   std::unordered_map<std::string_view, uint64_t> labels_;
 };
@@ -85,6 +104,21 @@ Listing parse_listing(std::string_view text) {
   Listing listing;
   for (const auto& [name, lines] : sections) listing.emplace(name, lines.finish());
   return listing;
+}
+
+std::vector<std::vector<std::string>> parse_raw_listing(std::string_view text,
+                                                        std::span<const size_t> lengths) {
+  const std::vector<std::string_view> lines = split(text, '\n');
+  auto line = lines.begin();
+  uint64_t address = kRawCodeAddress;
+  std::vector<std::vector<std::string>> functions;
+  for (const size_t length : lengths) {
+    SectionText section(address);
+    while (section.size() < length && line != lines.end()) section.add(*line++);
+    functions.push_back(section.finish());
+    address += length * kInstructionBytes;
+  }
+  return functions;
 }
 
 }  // namespace pcsample

@@ -12,6 +12,7 @@
 #include "base/files.h"
 #include "symbolizer/bytes.h"
 #include "symbolizer/elf.h"
+#include "symbolizer/listing.h"
 #include "symbolizer/subprocess.h"
 #include "symbolizer/text.h"
 
@@ -21,6 +22,7 @@ namespace {
 namespace fs = std::filesystem;
 
 constexpr const char* kOverride = "PCSAMPLE_NVDISASM";
+constexpr const char* kStandardInput = "/proc/self/fd/0";
 
 // Linux refuses an argument over 128 KiB.
 constexpr size_t kMaxListedSymbols = 10000;
@@ -131,8 +133,14 @@ std::string run_nvdisasm(std::string_view image, std::span<const uint32_t> symbo
   if (symbols.size() <= kMaxListedSymbols) {
     command.insert(command.end(), {"-fun", fmt::format("{}", fmt::join(symbols, ","))});
   }
-  command.emplace_back("/proc/self/fd/0");
+  command.emplace_back(kStandardInput);
   return run_tool(command, limits_for(image), trimmed_to(image, symbols));
+}
+
+std::string run_nvdisasm_raw(std::string_view code, uint32_t architecture) {
+  return run_tool({find_nvdisasm(), "--binary", fmt::format("SM{}", architecture), "--base-address",
+                   fmt::format("{:#x}", kRawCodeAddress), kStandardInput},
+                  limits_for(code), code);
 }
 
 }  // namespace pcsample

@@ -19,4 +19,7 @@ std::filesystem::path find_nvdisasm();
 // nvdisasm's listing of the sections of `image` that hold `symbols`. Throws Error.
 std::string run_nvdisasm(std::string_view image, std::span<const uint32_t> symbols);
 
+// Its listing of instructions for `sm_ARCHITECTURE`, at kRawCodeAddress. Throws Error.
+std::string run_nvdisasm_raw(std::string_view code, uint32_t architecture);
+
 }  // namespace pcsample

@@ -9,7 +9,6 @@
 #include "base/hash.h"
 #include "base/parallel.h"
 #include "symbolizer/cubin.h"
-#include "symbolizer/disassembler.h"
 #include "symbolizer/lines.h"
 #include "symbolizer/names.h"
 #include "symbolizer/nvdisasm.h"
@@ -27,6 +26,7 @@ struct Target {
 // What one cubin adds to a Code. Its indexes refer to its own frames and files.
 struct Piece {
   std::vector<Function> functions;
+  std::vector<SassSource> sass_sources;  // one for each
   std::vector<Target> targets;
   std::vector<Frame> frames;
   std::vector<CompiledFile> files;
@@ -40,6 +40,13 @@ void add_routines(const CodeSection& section, Function& function) {
       instruction.routine = name;
     }
   }
+}
+
+SassSource sass_source(std::string_view image, const Cubin& cubin, const CodeSection& section) {
+  const size_t bytes = section.instruction_count * kInstructionBytes;
+  if (!section.stands_alone || cubin.architecture == 0 || bytes == 0) return {section.symbol};
+  return {section.symbol, cubin.architecture,
+          std::string(image.substr(section.file_offset, bytes))};
 }
 
 void add_lines(const Cubin& cubin, Piece& piece) {
@@ -76,7 +83,7 @@ Piece read_piece(const CubinRequest& request) {
     if (request.functions.empty()) names.push_back(section.name);
   }
 
-  Piece piece{std::vector<Function>(names.size())};
+  Piece piece{std::vector<Function>(names.size()), std::vector<SassSource>(names.size())};
   const uint64_t hash = content_hash(request.image);
   for (size_t i = 0; i < names.size(); ++i) {
     Function& function = piece.functions[i];
@@ -84,6 +91,7 @@ Piece read_piece(const CubinRequest& request) {
     if (const CodeSection* section = sections[names[i]]) {
       function.instructions.resize(section->instruction_count);
       add_routines(*section, function);
+      piece.sass_sources[i] = sass_source(request.image, cubin, *section);
       piece.targets.push_back({*section, i});
     } else {
       function.sass_problem = function.line_problem = unknown;
@@ -135,21 +143,18 @@ void move_frames(Piece& piece, SourceText sources, std::span<const SourceFolder>
 
 }  // namespace
 
-std::vector<uint32_t> locate(std::span<const CubinRequest> cubins, SourceText sources, Code& code,
-                             std::span<const SourceFolder> folders) {
+std::vector<SassSource> locate(std::span<const CubinRequest> cubins, SourceText sources, Code& code,
+                               std::span<const SourceFolder> folders) {
   std::vector<Piece> pieces(cubins.size());
   in_parallel(cubins.size(), kMaxParallelCubins,
               [&](size_t i) { pieces[i] = read_piece(cubins[i]); });
-  std::vector<uint32_t> symbols;
+  std::vector<SassSource> sass_sources;
   for (Piece& piece : pieces) {
     move_frames(piece, sources, folders, code);
-    const size_t first = symbols.size();
-    symbols.resize(first + piece.functions.size(), kNone);
-    for (const auto& [section, position] : piece.targets)
-      symbols[first + position] = section.symbol;
+    std::ranges::move(piece.sass_sources, std::back_inserter(sass_sources));
     std::ranges::move(piece.functions, std::back_inserter(code.functions));
   }
-  return symbols;
+  return sass_sources;
 }
 
 void symbolize(std::span<const CubinRequest> cubins, SourceText sources, Code& code,
@@ -160,8 +165,8 @@ void symbolize(std::span<const CubinRequest> cubins, SourceText sources, Code& c
     return run_nvdisasm(images.at(hash), symbols);
   });
   auto next = static_cast<Index>(code.functions.size());
-  for (const uint32_t symbol : locate(cubins, sources, code, folders)) {
-    disassembler.add(next++, symbol);
+  for (const SassSource& source : locate(cubins, sources, code, folders)) {
+    disassembler.add(next++, source);
   }
   disassembler.finish();
 }

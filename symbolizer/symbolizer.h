@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "store/code.h"
+#include "symbolizer/disassembler.h"
 
 namespace pcsample {
 
@@ -27,8 +28,8 @@ void symbolize(std::span<const CubinRequest> cubins, SourceText sources, Code& c
                std::span<const SourceFolder> folders = {});
 
 // The same without the SASS, which takes far longer than the rest. Returns what a Disassembler
-// needs for that: each appended function's symbol, or kNone if its cubin lacks it.
-std::vector<uint32_t> locate(std::span<const CubinRequest> cubins, SourceText sources, Code& code,
-                             std::span<const SourceFolder> folders);
+// needs for each appended function.
+std::vector<SassSource> locate(std::span<const CubinRequest> cubins, SourceText sources, Code& code,
+                               std::span<const SourceFolder> folders);
 
 }  // namespace pcsample

@@ -13,9 +13,7 @@
 namespace pcsample {
 namespace {
 
-// A record of `.nv.info` is a format, an attribute and two bytes, which for this format are the
-// size of what follows. These attributes are followed by a symbol's index and a value.
-constexpr uint64_t kSizedFormat = 4;
+// These attributes of `.nv.info` hold a symbol's index and a value.
 constexpr uint64_t kFrameSize = 0x11;
 constexpr uint64_t kStackSize = 0x12;  // with callees
 constexpr uint64_t kRegisterCount = 0x2f;
@@ -29,12 +27,9 @@ constexpr uint64_t kReservedSharedBytes = 1024;
 std::unordered_map<std::string_view, Resources> read_attributes(const ElfFile& elf) {
   std::unordered_map<std::string_view, Resources> functions;
   const ElfSection* section = elf.find(".nv.info");
-  for (ByteReader records(section == nullptr ? "" : section->bytes()); !records.empty();) {
-    const uint64_t format = records.fixed(1);
-    const uint64_t attribute = records.fixed(1);
-    const uint64_t size = records.fixed(2);
-    if (format != kSizedFormat) continue;
-    ByteReader record(records.take(size));
+  if (section == nullptr) return functions;
+  for (const auto& [attribute, bytes] : attributes_in(*section)) {
+    ByteReader record(bytes);
     if (attribute != kFrameSize && attribute != kStackSize && attribute != kRegisterCount) continue;
     const uint64_t symbol = record.fixed(4);
     const auto value = static_cast<uint32_t>(record.fixed(4));

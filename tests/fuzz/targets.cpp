@@ -70,7 +70,9 @@ void stacks(std::string_view input) {
 }
 
 void listing(std::string_view input) {
-  for (const auto& [name, instructions] : parse_listing(input)) {
+  auto functions = parse_raw_listing(input, std::vector<size_t>{1, 3, 100});
+  for (const auto& [name, instructions] : parse_listing(input)) functions.push_back(instructions);
+  for (const std::vector<std::string>& instructions : functions) {
     for (const std::string& sass : instructions) {
       require(std::ranges::all_of(sass, [](char c) { return c >= ' ' && c <= '~'; }),
               "SASS is printable");

@@ -45,7 +45,7 @@ pcsample_test(symbolizer_test
   SOURCES disassembler_test.cpp failures_test.cpp jit_test.cpp lines_test.cpp oracles_test.cpp
     sources_test.cpp
   LIBRARIES pcsample_symbolizer pcsample_store CUDA::nvrtc)
-add_dependencies(symbolizer_test symbolizer_cubins)
+add_dependencies(symbolizer_test symbolizer_cubins causes_cubins)
 target_compile_definitions(symbolizer_test PRIVATE
   FIXTURE_DIR="${fixtures}" CUBIN_DIR="${CMAKE_CURRENT_BINARY_DIR}")
 

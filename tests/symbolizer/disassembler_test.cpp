@@ -1,13 +1,19 @@
-// When cubins are disassembled, and how many at once.
+// When functions are disassembled, and which of them together.
 #include "symbolizer/disassembler.h"
 
 #include <fmt/format.h>
 #include <gmock/gmock.h>
 
+#include <atomic>
+#include <map>
 #include <mutex>
 #include <thread>
 
 #include "base/error.h"
+#include "base/hash.h"
+#include "symbolizer/listing.h"
+#include "symbolizer/nvdisasm.h"
+#include "tests/symbolizer/cubins.h"
 
 namespace pcsample {
 namespace {
@@ -29,7 +35,7 @@ class Disassembly : public testing::Test {
     functions.push_back({.cubin_hash = cubin,
                          .mangled_name = fmt::format("f{}", symbol),
                          .instructions = std::vector<Instruction>(symbol)});
-    disassembler.add(functions.size() - 1, symbol);
+    disassembler.add(functions.size() - 1, {symbol});
   }
 
   std::string list(uint64_t cubin, std::span<const uint32_t> symbols) {
@@ -105,6 +111,52 @@ TEST_F(Disassembly, ALongRunLeavesNothingForTheEndAndAFailureCostsOneCubin) {
               ElementsAre(has_sass(), Field(&Function::sass_problem, "it broke"), has_sass()));
   disassembler.finish();
   EXPECT_EQ(calls().size(), 3);
+}
+
+TEST_F(Disassembly, CodeThatNvdisasmRefusesAloneIsListedInItsCubin) {
+  release.set_value();
+  functions.push_back({.cubin_hash = 5, .mangled_name = "f1", .instructions = {{}}});
+  disassembler.add(0, {.symbol = 1, .architecture = 1, .code = std::string(kInstructionBytes, 0)});
+  disassembler.finish();
+  EXPECT_THAT(calls(), ElementsAre(Pair(5, ElementsAre(1))));
+  EXPECT_THAT(functions, Each(has_sass()));
+}
+
+// Together they have every architecture, routines, relocations, jump tables and spills.
+TEST(PooledCode, GivesWhatNvdisasmPrintsForEachCubinAndLeavesItOnlyWhatCannotStandAlone) {
+  std::map<uint64_t, std::string> images;
+  std::vector<CubinRequest> requests;
+  for (const char* name :
+       {"lineinfo.sm_75", "lineinfo.sm_80", "lineinfo.sm_90", "library.sm_90", "linked.sm_90",
+        "library.sm_100", "debug.sm_120", "../causes/shapes.sm_120", "../causes/pairs.sm_90",
+        "../causes/asynchronous.sm_90a"}) {
+    const std::string image = read_file(cubin_path(name));
+    requests.push_back({images[content_hash(image)] = image});
+  }
+  Code code;
+  std::atomic<size_t> in_cubins = 0;
+  Disassembler disassembler(code.functions, [&](uint64_t hash, std::span<const uint32_t> symbols) {
+    in_cubins += symbols.size();
+    return run_nvdisasm(images.at(hash), symbols);
+  });
+  const std::vector<SassSource> sources = locate(requests, SourceText::kSkip, code, {});
+  std::map<uint64_t, std::vector<uint32_t>> symbols;
+  for (Index i = 0; i < sources.size(); ++i) {
+    disassembler.add(i, sources[i]);
+    symbols[code.functions[i].cubin_hash].push_back(sources[i].symbol);
+  }
+  disassembler.finish();
+  EXPECT_EQ(in_cubins, std::ranges::count(sources, 0, &SassSource::architecture));
+  EXPECT_LT(in_cubins, sources.size() / 4);
+
+  std::map<uint64_t, Listing> whole;
+  for (const auto& [hash, all] : symbols)
+    whole[hash] = parse_listing(run_nvdisasm(images[hash], all));
+  for (const Function& function : code.functions) {
+    std::vector<std::string> sass(function.instructions.size());
+    std::ranges::transform(function.instructions, sass.begin(), &Instruction::sass);
+    EXPECT_EQ(sass, whole[function.cubin_hash].at(function.mangled_name)) << function.mangled_name;
+  }
 }
 
 }  // namespace

@@ -85,7 +85,7 @@ TEST_F(BadNvdisasm, Hanging) {
 
 TEST_F(BadNvdisasm, Nonsense) {
   EXPECT_THAT(problem_with_script("cat \"$4\""), HasSubstr("not understood"));
-  EXPECT_THAT(problem_with_script(find_nvdisasm().string() + " \"$@\" | grep -v '/.0020./'"),
+  EXPECT_THAT(problem_with_script(find_nvdisasm().string() + " \"$@\" | grep -v '0020./'"),
               HasSubstr("not understood"));
   EXPECT_THAT(problem_with_script("yes"), HasSubstr("printed more than"));
 }

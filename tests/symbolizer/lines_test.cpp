@@ -173,6 +173,18 @@ TEST(Listing, LabelsOfTheSameSectionBecomeOffsets) {
                           "CALL.ABS.NOINC `(elsewhere)"));
 }
 
+TEST(Listing, AddressesInRawCodeBecomeOffsetsInTheirOwnFunction) {
+  const char* text =
+      "\t.headerflags\t@\"EF_CUDA_SM90\"\n"
+      "  /*5ab1e00000000*/   BRA 0x5ab1e00000010 ;\n"
+      "  /*5ab1e00000010*/   MOV  R0, 0x20 ;\n"
+      "  /*5ab1e00000020*/   @P0 BRA 0x5ab1e00000020;\n"
+      "  /*5ab1e00000040*/   EXIT ;\n";
+  EXPECT_THAT(
+      parse_raw_listing(text, std::vector<size_t>{2, 1, 2}),
+      ElementsAre(ElementsAre("BRA 0x10", "MOV R0, 0x20"), ElementsAre("@P0 BRA 0x0"), IsEmpty()));
+}
+
 TEST(LibraryHeaders, AreToldFromUsersFiles) {
   for (const char* path : {
            "/usr/local/cuda-13.0/targets/x86_64-linux/include/mma.h",
