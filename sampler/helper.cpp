@@ -45,8 +45,9 @@ void Helper::start(Duties duties) {
   pthread_detach(thread);
 }
 
-// Time spent waiting for the sampler itself stands for no launches, so it is left out.
-void Helper::meter_launches(int64_t gap_ns) {
+// The reading stands for `earlier_ns` too. Time spent waiting for the sampler itself stands for no
+// launches, so it is left out.
+void Helper::meter_launches(int64_t gap_ns, int64_t earlier_ns) {
   const auto timed_sleep = [](int64_t duration_ns) {
     const int64_t begin_ns = RunClock::now();
     sleep_ns(duration_ns);
@@ -56,7 +57,7 @@ void Helper::meter_launches(int64_t gap_ns) {
   duties_.watch_launches(true);
   meter_.begin_spell();
   const int64_t spell_ns = timed_sleep(kSpellNs);
-  const LaunchMeter::Reading reading = meter_.end_spell(spell_ns, slept_ns + spell_ns);
+  const LaunchMeter::Reading reading = meter_.end_spell(spell_ns, earlier_ns + slept_ns + spell_ns);
   duties_.watch_launches(false);
   recorder_.charge(&Ledger::launches, reading.launches);
   recorder_.charge(&Ledger::launches_ns, reading.cost_ns);
@@ -68,10 +69,14 @@ void Helper::run() try {
   std::minstd_rand random(RunClock::now());
   const int64_t born_ns = RunClock::now();
   int64_t flush_at_ns = born_ns;
+  int64_t metered_ns = born_ns;
   for (bool going = true; going;) {
     const int64_t gap_ns = windows_ ? kWindowsGapNs : kContinuousGapNs;
-    meter_launches(std::uniform_int_distribution(gap_ns / 2, 3 * gap_ns / 2)(random));
-    const int64_t now_ns = RunClock::now();
+    // The program launches on while this thread collects and writes, but not while it ends a
+    // window.
+    meter_launches(std::uniform_int_distribution(gap_ns / 2, 3 * gap_ns / 2)(random),
+                   windows_ ? 0 : RunClock::now() - metered_ns);
+    const int64_t now_ns = metered_ns = RunClock::now();
     const bool writing = now_ns >= flush_at_ns;
     going = duties_.tick(writing);
     if (!writing && going) continue;

@@ -30,7 +30,7 @@ class Helper {
 
  private:
   void run();
-  void meter_launches(int64_t gap_ns);
+  void meter_launches(int64_t gap_ns, int64_t earlier_ns);
 
   Recorder& recorder_;
   Duties duties_;

@@ -21,7 +21,7 @@ constexpr double kMostContendedShare = 0.7;
 // The first launch is a turn, and one more is only a handover.
 constexpr int64_t kContendedTurns = 3;
 // Turns are unfair, so one thread may have a whole spell to itself while others wait.
-constexpr int kSpellsOfContention = 6;
+constexpr int kSpellsOfContention = 12;
 
 }  // namespace
 
@@ -60,6 +60,15 @@ LaunchMeter::Reading LaunchMeter::end_spell(int64_t spell_ns, int64_t whole_ns) 
   }
   const double scale = static_cast<double>(whole_ns) / spell;
   return {std::llround(scale * launches), std::llround(scale * cost_ns)};
+}
+
+// The fuller a GPU is beyond a half, the likelier it is that it sets the pace, and hides the cost.
+int64_t delay_from_launches(int64_t cost_ns, int64_t span_ns, int64_t busy_ns) {
+  const int64_t idle_ns = span_ns - busy_ns;
+  if (idle_ns <= 0) return 0;
+  const double shown =
+      std::min(1.0, 2 * static_cast<double>(idle_ns) / static_cast<double>(span_ns));
+  return std::min<int64_t>(std::llround(shown * static_cast<double>(cost_ns)), idle_ns);
 }
 
 }  // namespace pcsample

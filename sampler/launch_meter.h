@@ -36,4 +36,8 @@ class LaunchMeter {
   int contended_spells_ = 0;  // for which contention is still assumed
 };
 
+// The part of launches' `cost_ns` that held the program up, in a span in which the GPU's samples
+// add up to `busy_ns` of all its SMs.
+int64_t delay_from_launches(int64_t cost_ns, int64_t span_ns, int64_t busy_ns);
+
 }  // namespace pcsample

@@ -7,6 +7,7 @@
 #include <utility>
 
 #include "base/host.h"
+#include "sampler/launch_meter.h"
 #include "sampler/plan.h"
 
 namespace pcsample {
@@ -134,7 +135,6 @@ void Recorder::charge(int64_t Ledger::*item, int64_t amount) {
   process_.ledger.*item += amount;
 }
 
-// Launches have held the program up for no longer than a GPU had nothing to do.
 void Recorder::limit_launch_cost(int64_t span_ns) {
   int64_t busy_ns = contexts_.empty() ? 0 : span_ns;
   flushed_received_.resize(contexts_.size());
@@ -144,8 +144,8 @@ void Recorder::limit_launch_cost(int64_t span_ns) {
     busy_ns = std::min(busy_ns, least_duration_ns(contexts_[i].setup, more));
   }
   int64_t& launches_ns = process_.ledger.launches_ns;
-  flushed_launches_ns_ = launches_ns =
-      std::min(launches_ns, flushed_launches_ns_ + span_ns - busy_ns);
+  flushed_launches_ns_ += delay_from_launches(launches_ns - flushed_launches_ns_, span_ns, busy_ns);
+  launches_ns = flushed_launches_ns_;
 }
 
 Batch Recorder::take_batch(Flush kind) {

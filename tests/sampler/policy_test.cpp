@@ -240,6 +240,14 @@ TEST(LaunchMeter, ChargesMoreForAFrameworksLaunches) {
   EXPECT_GT(cost_ns(), 3 * plain_ns);
 }
 
+TEST(LaunchMeter, AGpuThatIsMoreThanHalfFullHidesSomeOfTheCost) {
+  EXPECT_EQ(delay_from_launches(100, 1000, 0), 100);
+  EXPECT_EQ(delay_from_launches(100, 1000, 500), 100);
+  EXPECT_EQ(delay_from_launches(100, 1000, 900), 20);
+  EXPECT_EQ(delay_from_launches(700, 1000, 500), 500);
+  EXPECT_EQ(delay_from_launches(100, 0, 0), 0);
+}
+
 TEST(Recorder, ChargesLaunchesOnlyWhileTheGpuHasTimeToSpare) {
   for (const bool busy : {false, true}) {
     const test::Sandbox box;
