@@ -1,8 +1,8 @@
-"""A transformer's training steps in eager PyTorch."""
+"""A transformer's training steps in eager PyTorch: train_step.py STEPS [--proton]."""
 
-import argparse
 import importlib
 import resource
+import sys
 import time
 from pathlib import Path
 
@@ -10,18 +10,14 @@ import torch
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("steps", type=int)
-    parser.add_argument("--batch", type=int, default=32, help="with 4, the host sets the pace")
-    parser.add_argument("--proton", action="store_true", help="sample with Triton's profiler")
-    options = parser.parse_args()
+    steps = int(sys.argv[1])
     print("cuda_begins_ms", 1e3 * time.monotonic())
     torch.zeros(1, device="cuda")
     work_begin = time.monotonic()
     layer = torch.nn.TransformerEncoderLayer(512, 8, batch_first=True)
     model = torch.nn.TransformerEncoder(layer, 4).cuda()
     optimizer = torch.optim.AdamW(model.parameters())
-    batch = torch.randn(options.batch, 128, 512, device="cuda")
+    batch = torch.randn(32, 128, 512, device="cuda")
 
     def train(count: int) -> None:
         for _ in range(count):
@@ -30,16 +26,16 @@ def main() -> None:
             optimizer.step()
         torch.cuda.synchronize()
 
-    if options.proton:
+    if "--proton" in sys.argv:
         proton = importlib.import_module("triton.profiler")
         proton.start("proton", mode="pcsampling")
     train(2)
     begin = time.monotonic()
-    train(options.steps)
+    train(steps)
     print("loop_ms", 1e3 * (time.monotonic() - begin))
     print("work_ms", 1e3 * (time.monotonic() - work_begin))
     print("peak_resident_mb", resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * 1024 / 1e6)
-    if options.proton:
+    if "--proton" in sys.argv:
         proton.finalize()
         print("proton_sampled", int("num_samples" in Path("proton.hatchet").read_text()))
 

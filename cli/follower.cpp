@@ -69,7 +69,7 @@ void Follower::compact_parts() {
 
 // Even on idle cores and at the lowest priority, eight nvdisasm at once slowed PyTorch by a tenth.
 void Follower::disassemble_some() {
-  if (usable_cores() >= kCoresToSpareOne) disassembler_.advance();
+  if (usable_cores() >= kCoresToSpareOne) disassembler_.advance(Disassembler::Clock::now());
 }
 
 void Follower::locate_new_functions() {

@@ -3,7 +3,6 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <chrono>
 #include <stdexcept>
 
 #include "base/parallel.h"
@@ -15,6 +14,8 @@ namespace {
 
 // Past this, code starts another job, which another core can take.
 constexpr size_t kFullJobInstructions = 30'000;
+// Beside a program, the rest after a job is this many times as long as the job.
+constexpr int kRestFactor = 4;
 
 }  // namespace
 
@@ -84,13 +85,15 @@ void Disassembler::collect() {
   for (; !started_.empty(); started_.pop_front()) apply(started_.front());
 }
 
-void Disassembler::advance() {
-  if (!started_.empty() &&
-      started_.front().sass.wait_for(std::chrono::seconds(0)) != std::future_status::ready) {
-    return;
+void Disassembler::advance(Clock::time_point now) {
+  if (!started_.empty()) {
+    if (started_.front().sass.wait_for(Clock::duration(0)) != std::future_status::ready) return;
+    collect();
+    turn_ = now + kRestFactor * (now - turn_);
   }
-  collect();
-  if (!waiting_.empty()) start_longest(std::launch::async);
+  if (waiting_.empty() || now < turn_) return;
+  turn_ = now;
+  start_longest(std::launch::async);
 }
 
 void Disassembler::finish() {

@@ -1,6 +1,7 @@
 // Gives functions their SASS: beside a running program with one nvdisasm, and otherwise several.
 #pragma once
 
+#include <chrono>
 #include <functional>
 #include <future>
 #include <list>
@@ -26,6 +27,7 @@ struct SassSource {
 
 class Disassembler {
  public:
+  using Clock = std::chrono::steady_clock;
   // Returns nvdisasm's text for some symbols of a cubin. It is called on other threads, and a
   // std::runtime_error from it becomes those functions' `sass_problem`.
   using Tool = std::function<std::string(uint64_t cubin_hash, std::span<const uint32_t> symbols)>;
@@ -35,8 +37,9 @@ class Disassembler {
       : functions_(functions), tool_(std::move(tool)) {}
 
   void add(Index function, const SassSource& source);
-  // Starts an nvdisasm, unless one is under way. Never waits.
-  void advance();
+  // Starts an nvdisasm, unless one is under way or has ended so lately that they would take more
+  // than a fifth of the time. Never waits.
+  void advance(Clock::time_point now);
   void finish();
 
  private:
@@ -64,6 +67,7 @@ class Disassembler {
   Tool tool_;
   std::list<Job> waiting_;
   std::list<Job> started_;
+  Clock::time_point turn_;  // at which advance() started a job, or may start the next
 };
 
 }  // namespace pcsample

@@ -7,6 +7,8 @@ from pathlib import Path
 
 # A shared host's speed drifts, so the arms that are compared most closely run one after the other.
 EVERY_ARM = ("plain", "default", "bare", "period_10", "nvidia", "nvidia_defaults", "trace")
+# Many runs of these two alone show how much of a difference between them is noise.
+PAIRED = ("default", "bare")
 
 
 class Kind(Enum):
@@ -26,13 +28,12 @@ class Case:
     arms: tuple[str, ...] = EVERY_ARM
     workload: str = ""  # if it is not the name
     limit_s: int = 40
-    words: tuple[str, ...] = ()  # for the PyTorch script
 
     def command(self, build: Path) -> list[str]:
         workload = self.workload or self.name
         if workload == "pytorch":
             script = Path(__file__).resolve().parent.parent / "train_step.py"
-            return [sys.executable, str(script), str(self.count), *self.words]
+            return [sys.executable, str(script), str(self.count)]
         return [str(build / "kernels/bin/workloads"), workload, str(self.count)]
 
 
@@ -49,7 +50,9 @@ CASES = (
     Case("allocations", Kind.MIXED, 100_000, 3),
     Case("hydro", Kind.MIXED, 2600, 2),
     Case("pytorch", Kind.PYTORCH, 150, 5, ("plain", "default", "bare", "period_10", "trace")),
-    Case("pytorch_small", Kind.OTHER, 200, 5, EVERY_ARM[:3], "pytorch", words=("--batch", "4")),
+    Case("tiny_launches_paired", Kind.OTHER, 100_000, 23, PAIRED, "tiny_launches"),
+    Case("four_threads_paired", Kind.OTHER, 12_000, 20, PAIRED, "four_threads"),
+    Case("pytorch_paired", Kind.OTHER, 150, 8, PAIRED, "pytorch"),
     Case("pytorch_proton", Kind.OTHER, 2, 1, ("proton",), "pytorch"),
     Case("one_launch", Kind.OTHER, 0, 7, EVERY_ARM[:5], "compute_bound"),
     Case("1000_launches", Kind.OTHER, 999, 2, ("plain", "default", "period_10"), "compute_bound"),

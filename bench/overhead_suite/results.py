@@ -1,7 +1,8 @@
 """The figures of all runs, and the comparisons that are made of them."""
 
 from dataclasses import dataclass, field
-from statistics import median
+from math import log, sqrt
+from statistics import fmean, median, stdev
 
 from .arms import Figures
 
@@ -28,3 +29,11 @@ class Results:
     def slowdown(self, case: str, arm: str, figure: str = "loop_ms") -> float:
         """In percent of the plain run."""
         return 100 * self.added(case, arm, figure) / self.median(case, "plain", figure)
+
+    def over_bare(self, case: str) -> tuple[float, float]:
+        """How much longer the default's loop took than bare CUPTI's in the same round, in percent,
+        and two standard errors of that."""
+        rounds = zip(self.runs[case]["default"], self.runs[case]["bare"], strict=True)
+        excess = [100 * log(ours["loop_ms"] / bare["loop_ms"]) for ours, bare in rounds]
+        spread = stdev(excess) if len(excess) > 1 else float("nan")
+        return fmean(excess), 2 * spread / sqrt(len(excess))

@@ -2,7 +2,7 @@
 
 from markdown_table import print_table
 
-from .cases import CASES, EVERY_ARM, Kind
+from .cases import CASES, EVERY_ARM, PAIRED, Kind
 from .results import Results
 from .targets import Check, ncu_added_ms
 
@@ -20,7 +20,7 @@ def print_slowdowns(results: Results) -> None:
         return f"{results.slowdown(case, arm):+.1f}%"
 
     rows = [(case.name, "loop_ms") for case in CASES if case.kind is not Kind.OTHER]
-    rows += [("pytorch_small", "loop_ms"), ("one_launch", "exit_ms")]
+    rows.append(("one_launch", "exit_ms"))
     print_table(
         ["case", *EVERY_ARM],
         [
@@ -29,6 +29,10 @@ def print_slowdowns(results: Results) -> None:
             if case in results.runs
         ],
     )
+    for name in (case.name for case in CASES if case.arms == PAIRED):
+        if name in results.runs and all(results.sampled(name, arm) for arm in PAIRED):
+            excess, margin = results.over_bare(name)
+            print(f"{name}: the default takes {excess:+.1f}% ± {margin:.1f} over bare CUPTI.\n")
     if {"pytorch", "pytorch_proton"} <= results.runs.keys():
         steps = {case.name: case.count for case in CASES}
         plain, proton = (

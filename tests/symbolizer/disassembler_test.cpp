@@ -62,15 +62,21 @@ class Disassembly : public testing::Test {
 
   void advance_until(const auto& done) {
     for (int tries = 0; tries < 10'000 && !done(); ++tries) {
-      disassembler.advance();
+      disassembler.advance(now);
       std::this_thread::sleep_for(std::chrono::milliseconds(1));
     }
+  }
+
+  void advance_for_a_while() {
+    int turns = 0;
+    advance_until([&turns] { return ++turns > 50; });
   }
 
   static auto has_sass() {
     return Field(&Function::instructions, Each(Field(&Instruction::sass, "NOP")));
   }
 
+  Disassembler::Clock::time_point now;
   std::promise<void> release;
   std::vector<Function> functions;
 
@@ -90,14 +96,28 @@ TEST_F(Disassembly, BesideAProgramOneCubinIsUnderWayAndFinishingTakesTheRest) {
   advance_until([this] { return !calls().empty(); });
   add(1, 4);
   add(2, 5);
-  int turns = 0;
-  advance_until([&turns] { return ++turns > 50; });
+  advance_for_a_while();
   EXPECT_THAT(calls(), ElementsAre(Pair(2, ElementsAre(7))));
 
   release.set_value();
   disassembler.finish();
   EXPECT_THAT(calls(), UnorderedElementsAre(Pair(2, ElementsAre(7)), Pair(1, ElementsAre(2, 4)),
                                             Pair(2, ElementsAre(5)), Pair(3, ElementsAre(3))));
+  EXPECT_THAT(functions, Each(has_sass()));
+}
+
+TEST_F(Disassembly, BesideAProgramItRestsFourTimesAsLongAsItWorked) {
+  add(1, 3);
+  add(2, 2);
+  disassembler.advance(now);
+  now += std::chrono::seconds(10);
+  release.set_value();
+  advance_until([this] { return functions[0].has_sass("NOP"); });
+  now += std::chrono::seconds(39);
+  advance_for_a_while();
+  EXPECT_EQ(calls().size(), 1);
+  now += std::chrono::seconds(1);
+  advance_until([this] { return functions[1].has_sass("NOP"); });
   EXPECT_THAT(functions, Each(has_sass()));
 }
 
