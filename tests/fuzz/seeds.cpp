@@ -23,7 +23,11 @@ void write_seeds(const std::filesystem::path& folder, std::span<char*> cubins) {
     const std::string image = read_file(path);
     const Cubin cubin = read_cubin(image);
     seed("cubin", image);
-    seed("listing", run_nvdisasm(image, std::vector{cubin.code.at(0).symbol}));
+    const CodeSection& first = cubin.code.at(0);
+    seed("listing", run_nvdisasm(image, std::vector{first.symbol}));
+    seed("listing", run_nvdisasm_raw(image.substr(first.file_offset,
+                                                  first.instruction_count * kInstructionBytes),
+                                     cubin.architecture));
 
     std::string parts;
     for (const auto& [name, bytes] : cubin.debug) parts.append(bytes).append(kPartSeparator);
