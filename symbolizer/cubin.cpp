@@ -26,10 +26,13 @@ uint32_t architecture_of(const GElf_Ehdr& header) {
   }
 }
 
+bool holds_relocations(const GElf_Shdr& header) {
+  return header.sh_type == SHT_REL || header.sh_type == SHT_RELA;
+}
+
 // Whether the section adds to the listing of the one that it refers to, or is too damaged to tell.
 bool adds_to_listing(const ElfSection& section) try {
-  const GElf_Shdr& header = section.header;
-  if (header.sh_type == SHT_REL || header.sh_type == SHT_RELA) return header.sh_size > 0;
+  if (holds_relocations(section.header)) return section.header.sh_size > 0;
   return section.name.starts_with(".nv.info.") &&
          std::ranges::any_of(attributes_in(section), [](const ElfAttribute& attribute) {
            return attribute.kind == kBranchTargets || attribute.kind == kAnnotations;
@@ -102,7 +105,7 @@ void read_debug(const ElfFile& elf, DebugSections& debug) {
   }
   for (const ElfSection& section : sections) {
     const GElf_Shdr& header = section.header;
-    if (header.sh_type != SHT_REL && header.sh_type != SHT_RELA) continue;
+    if (!holds_relocations(header)) continue;
     if (header.sh_info >= sections.size()) throw Error("a relocation has no section");
     const auto target = debug.find(std::string(sections[header.sh_info].name));
     if (target != debug.end()) relocate(elf, section, target->second);

@@ -22,13 +22,12 @@ constexpr int kRestFactor = 4;
 void Disassembler::add(Index function, const SassSource& source) {
   if (source.symbol == kNone) return;
   const Function& added = functions_[function];
-  const uint32_t architecture = source.architecture;
   auto job = std::ranges::find_if(waiting_, [&](const Job& other) {
-    return other.architecture == architecture &&
-           (architecture != 0 ? other.instructions < kFullJobInstructions
-                              : other.cubin_hash == added.cubin_hash);
+    return other.architecture == source.architecture &&
+           (other.architecture != 0 ? other.instructions < kFullJobInstructions
+                                    : other.cubin_hash == added.cubin_hash);
   });
-  if (job == waiting_.end()) job = waiting_.insert(job, {architecture, added.cubin_hash});
+  if (job == waiting_.end()) job = waiting_.insert(job, {source.architecture, added.cubin_hash});
   job->code += source.code;
   job->functions.push_back(function);
   job->symbols.push_back(source.symbol);
@@ -89,10 +88,10 @@ void Disassembler::advance(Clock::time_point now) {
   if (!started_.empty()) {
     if (started_.front().sass.wait_for(Clock::duration(0)) != std::future_status::ready) return;
     collect();
-    turn_ = now + kRestFactor * (now - turn_);
+    resting_until_ = now + kRestFactor * (now - started_at_);
   }
-  if (waiting_.empty() || now < turn_) return;
-  turn_ = now;
+  if (waiting_.empty() || now < resting_until_) return;
+  started_at_ = now;
   start_longest(std::launch::async);
 }
 

@@ -67,7 +67,9 @@ class Disassembler {
   Tool tool_;
   std::list<Job> waiting_;
   std::list<Job> started_;
-  Clock::time_point turn_;  // at which advance() started a job, or may start the next
+  // Of the jobs that advance() starts.
+  Clock::time_point started_at_;
+  Clock::time_point resting_until_;
 };
 
 }  // namespace pcsample

@@ -207,7 +207,10 @@ TEST(LaunchMeter, ChargesMoreForTracingWhileThreadsTakeTurns) {
     const auto cost_ns = [&] {
       const auto launch = [&meter] { meter.count_launch(); };
       meter.begin_spell();
-      for (int i = 0; i < 4; ++i) in_turns&& i % 2 == 0 ? std::thread(launch).join() : launch();
+      for (int i = 0; i < 2; ++i) {
+        in_turns ? std::thread(launch).join() : launch();
+        launch();
+      }
       return meter.end_spell(kMillisecond, kMillisecond).cost_ns;
     };
     const int64_t untraced_ns = cost_ns();
