@@ -1,6 +1,6 @@
 # Policy and bookkeeping, which tests drive without CUPTI.
 add_library(pcsample_policy STATIC
-  call_log.cpp cubin_cache.cpp estimate.cpp gate.cpp gpu_claim.cpp label_table.cpp launch_meter.cpp
+  call_log.cpp cubin_cache.cpp estimate.cpp gate.cpp gpu_claim.cpp label_table.cpp launch_cost.cpp
   open_labels.cpp pacer.cpp plan.cpp recorder.cpp scatter.cpp trace_builder.cpp usage.cpp)
 target_link_libraries(pcsample_policy PUBLIC pcsample_part pcsample_names Threads::Threads)
 
@@ -16,8 +16,8 @@ cmake_path(GET CUDAToolkit_BIN_DIR PARENT_PATH toolkit)
 target_compile_definitions(pcsample_cuda_api PRIVATE PCSAMPLE_TOOLKIT="${toolkit}")
 
 add_library(pcsample_sampler MODULE
-  activity_tracer.cpp continuous.cpp driver_calls.cpp helper.cpp injection.cpp kokkos.cpp nvtx.cpp
-  pc_sampling.cpp sampled_context.cpp sampler.cpp windows.cpp)
+  activity_tracer.cpp continuous.cpp driver_calls.cpp helper.cpp injection.cpp kokkos.cpp
+  launch_meter.cpp nvtx.cpp pc_sampling.cpp sampled_context.cpp sampler.cpp windows.cpp)
 target_link_libraries(pcsample_sampler PRIVATE pcsample_policy pcsample_cuda_api)
 # It is never unloaded, because its thread and its exit handler outlive the driver's use of it.
 target_link_options(pcsample_sampler PRIVATE

@@ -94,6 +94,7 @@ void ActivityTracer::take_buffer(CUcontext, uint32_t, uint8_t* buffer, size_t, s
 }
 
 void ActivityTracer::add(const auto& record, GpuOperation operation, std::string_view kernel) {
+  if (operation.key.activity != Activity::kKernel && record.graphId == 0) ++transfers_;
   const Scope& scope = recorder_.scope();
   if (record.start > origin_ns_ && record.end >= record.start) {
     operation.begin_ns = static_cast<int64_t>(record.start - origin_ns_);

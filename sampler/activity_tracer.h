@@ -26,6 +26,8 @@ class ActivityTracer {
 
   // Hands the recorder what the GPUs have finished. The last also takes what they have not.
   void collect(Recorder::Flush kind);
+  // The copies and fills outside graphs that have been told of since the last call.
+  int64_t take_transfers() { return transfers_.exchange(0); }
 
  private:
   static void CUPTIAPI give_buffer(uint8_t** buffer, size_t* size, size_t* most_records);
@@ -43,6 +45,7 @@ class ActivityTracer {
   std::atomic<bool> failed_ = false;
   std::atomic<uint64_t> buffers_given_ = 0;
   std::atomic<uint64_t> buffers_taken_ = 0;
+  std::atomic<int64_t> transfers_ = 0;
   uint64_t origin_ns_ = 0;  // the run's start, by CUPTI's clock
   uint64_t dropped_ = 0;
 

@@ -1,10 +1,9 @@
-// The thread beside the program: it meters launches, and calls back to collect and to write.
+// The thread beside the program: it calls back to collect, and writes the part.
 #pragma once
 
 #include <atomic>
 #include <functional>
 
-#include "sampler/launch_meter.h"
 #include "sampler/recorder.h"
 
 namespace pcsample {
@@ -12,17 +11,16 @@ namespace pcsample {
 // Never destroyed, like its thread.
 class Helper {
  public:
-  struct Duties {
-    // Switches the callback that feeds the meter.
-    std::function<void(bool on)> watch_launches;
-    // After each spell. `writing` says that a flush follows. Returns false to end the thread.
-    std::function<bool(bool writing)> tick;
+  struct Outcome {
+    bool going = true;     // false ends the thread
+    int64_t fetch_ns = 0;  // for which launches may have been held up
   };
+  // `writing` says that a flush follows.
+  using Tick = std::function<Outcome(bool writing)>;
 
   explicit Helper(Recorder& recorder) : recorder_(recorder) {}
 
-  void start(Duties duties);
-  LaunchMeter& meter() { return meter_; }
+  void start(Tick tick);
 
   // Windows need quick ticks.
   void serve_windows() { windows_ = true; }
@@ -30,11 +28,9 @@ class Helper {
 
  private:
   void run();
-  void meter_launches(int64_t gap_ns, int64_t earlier_ns);
 
   Recorder& recorder_;
-  Duties duties_;
-  LaunchMeter meter_;
+  Tick tick_;
   std::atomic<bool> windows_ = false;
 };
 

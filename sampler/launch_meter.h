@@ -1,43 +1,54 @@
-// Estimates how many launches a program makes, and what sampling adds to them, from brief spells
-// in which they are counted. CUPTI's cost on the launch path cannot be timed from inside.
+// Counts a program's launches, and charges them to the ledger.
 #pragma once
+
+#include <cupti_driver_cbid.h>
 
 #include <atomic>
 #include <cstdint>
-#include <thread>
+
+#include "sampler/cuda_api.h"
+#include "sampler/recorder.h"
 
 namespace pcsample {
 
+// Launches that no callback sees are counted by CUPTI's correlation ids, of which each takes one.
+// A call of the sampler's own, the probe, reads the latest.
 class LaunchMeter {
  public:
-  // From any thread. They take no lock.
-  void count_launch();
-  void count_watched_call();
-  void count_tracing() { tracing_ = true; }
-  void count_framework() { framework_ = true; }
+  static constexpr CUpti_CallbackId kProbe = CUPTI_DRIVER_TRACE_CBID_cuDriverGetVersion;
 
-  struct Reading {
-    int64_t launches = 0;
-    int64_t cost_ns = 0;
+  explicit LaunchMeter(Recorder& recorder) : recorder_(recorder) {}
+
+  // From callbacks on any thread. They take no lock.
+  void count_launch() { ++launches_; }
+  void count_watched_call() { ++watched_calls_; }
+  static void answer_probe(const CUpti_CallbackData& call) { answer_ = call.correlationId; }
+
+  struct Circumstances {
+    bool counted = false;  // every launch comes to count_launch()
+    bool traced = false;
+    int64_t fetch_ns = 0;
   };
 
-  // From one thread. The reading is scaled from the spell to the `whole_ns` that it stands for.
-  void begin_spell();
-  Reading end_spell(int64_t spell_ns, int64_t whole_ns);
+  // These are for one thread at a time, which is not in a callback.
+  bool due() const;
+  void read(const Circumstances& circumstances);
+  // Takes out of the count what had ids but were no launches, as traced copies do.
+  void discount(int64_t calls);
 
  private:
-  std::atomic<bool> counting_ = false;
-  std::atomic<bool> tracing_ = false;
-  std::atomic<bool> framework_ = false;
+  int64_t probe();
+
+  static inline thread_local uint32_t answer_ = 0;
+  Recorder& recorder_;
+  const bool framework_ = in_python();
   std::atomic<int64_t> launches_ = 0;
   std::atomic<int64_t> watched_calls_ = 0;
-  std::atomic<int64_t> turns_ = 0;  // launches that followed another thread's
-  std::atomic<std::thread::id> launcher_;
-  int contended_spells_ = 0;  // for which contention is still assumed
+  // As of the latest reading.
+  uint32_t correlation_ = 0;
+  int64_t probed_ = 0;  // in all, less what is discounted
+  int64_t sleeps_ = 0;
+  int64_t read_ns_ = RunClock::now();
 };
-
-// The part of launches' `cost_ns` that held the program up, in a span in which the GPU's samples
-// add up to `busy_ns` of all its SMs.
-int64_t delay_from_launches(int64_t cost_ns, int64_t span_ns, int64_t busy_ns);
 
 }  // namespace pcsample

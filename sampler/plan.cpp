@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <cmath>
 
+#include "sampler/clock.h"
+
 namespace pcsample {
 namespace {
 
@@ -22,6 +24,13 @@ constexpr uint64_t kSmallBufferBytes = 32 << 20;
 constexpr uint64_t kLargeBufferBytes = 64 << 20;
 // The large one was seen to hold 6 million samples; half is a margin for launches that vary.
 constexpr double kSamplesPerBuffer = 3e6;
+
+// A young process writes sooner, so that one which dies early still leaves most of its samples,
+// unless fetching them would then hold up its launches for over a hundredth of the time.
+constexpr int64_t kLeastFlushGapNs = 100 * kMillisecond;
+constexpr int64_t kMostFlushGapNs = 950 * kMillisecond;
+constexpr int64_t kFlushesPerAge = 4;
+constexpr int64_t kGapPerFetch = 100;
 
 // Samples a second with every SM busy.
 double full_rate(const Setup& setup, uint32_t period) {
@@ -54,6 +63,11 @@ uint32_t period_to_fit(const Setup& setup, uint32_t overflowed, int64_t duration
 
 int64_t least_duration_ns(const Setup& setup, double samples) {
   return static_cast<int64_t>(1e9 * samples / full_rate(setup, setup.period));
+}
+
+int64_t flush_gap_ns(int64_t age_ns, int64_t fetch_ns) {
+  return std::clamp(std::max(age_ns / kFlushesPerAge, fetch_ns * kGapPerFetch), kLeastFlushGapNs,
+                    kMostFlushGapNs);
 }
 
 }  // namespace pcsample

@@ -23,4 +23,8 @@ uint32_t period_to_fit(const Setup& setup, uint32_t overflowed, int64_t duration
 // The least time in which the GPU can have made `samples`, which are at the setup's period.
 int64_t least_duration_ns(const Setup& setup, double samples);
 
+// How long after one flush the next comes, in a process of this age whose samples took `fetch_ns`
+// to fetch.
+int64_t flush_gap_ns(int64_t age_ns, int64_t fetch_ns);
+
 }  // namespace pcsample

@@ -7,8 +7,6 @@
 #include <utility>
 
 #include "base/host.h"
-#include "sampler/launch_meter.h"
-#include "sampler/plan.h"
 
 namespace pcsample {
 
@@ -135,29 +133,18 @@ void Recorder::charge(int64_t Ledger::*item, int64_t amount) {
   process_.ledger.*item += amount;
 }
 
-void Recorder::limit_launch_cost(int64_t span_ns) {
-  int64_t busy_ns = contexts_.empty() ? 0 : span_ns;
-  flushed_received_.resize(contexts_.size());
-  for (size_t i = 0; i < contexts_.size(); ++i) {
-    const uint64_t received = contexts_[i].totals.received;
-    const auto more = static_cast<double>(received - std::exchange(flushed_received_[i], received));
-    busy_ns = std::min(busy_ns, least_duration_ns(contexts_[i].setup, more));
-  }
-  int64_t& launches_ns = process_.ledger.launches_ns;
-  flushed_launches_ns_ += delay_from_launches(launches_ns - flushed_launches_ns_, span_ns, busy_ns);
-  launches_ns = flushed_launches_ns_;
-}
-
 Batch Recorder::take_batch(Flush kind) {
   const std::scoped_lock lock(mutex_);
   Batch batch = std::exchange(pending_, {});
   batch.written_ns = RunClock::now();
   batch.begun_ns = std::exchange(flushed_ns_, batch.written_ns);
-  limit_launch_cost(batch.written_ns - batch.begun_ns);
+  batch.contexts = contexts_;
+  int64_t& launches_ns = process_.ledger.launches_ns;
+  flushed_launches_ns_ += launch_delay_.of(launches_ns - flushed_launches_ns_, batch);
+  launches_ns = flushed_launches_ns_;
   batch.process = process_;
   batch.process.ledger.cubin_bytes = cubins_.peak_bytes();
   batch.process.finished = kind == Flush::kLast;
-  batch.contexts = contexts_;
   batch.incidents = incidents_;
   for (const Incident& incident : ongoing_) {
     batch.incidents.emplace_back(incident).end_ns = batch.written_ns;

@@ -13,6 +13,7 @@
 
 #include "sampler/clock.h"
 #include "sampler/cubin_cache.h"
+#include "sampler/launch_cost.h"
 #include "store/part.h"
 #include "symbolizer/allowlist.h"
 
@@ -69,7 +70,6 @@ class Recorder {
     bool selected = false;
   };
 
-  void limit_launch_cost(int64_t span_ns);
   Batch take_batch(Flush kind);
 
   const std::filesystem::path folder_;
@@ -94,7 +94,7 @@ class Recorder {
   Batch pending_;
   int64_t flushed_ns_;
   int64_t flushed_launches_ns_ = 0;
-  std::vector<uint64_t> flushed_received_;  // by context
+  LaunchDelay launch_delay_;
 };
 
 // Charges its lifetime to one item of the ledger.

@@ -57,12 +57,11 @@ void Sampler::subscribe(CUpti_CallbackFunc callback, CUpti_ComputeCrcCallbackFun
       cupti().enable_callback(1, subscriber_, CUPTI_CB_DOMAIN_RESOURCE, id);
     }
     watch(capture_calls());
+    watch({&LaunchMeter::kProbe, 1});
     if (settings_.scope.awaits_start) watch(profiler_switches());
     cupti().enable_callback(1, subscriber_, CUPTI_CB_DOMAIN_STATE, CUPTI_CBID_STATE_FATAL_ERROR);
-    if (settings_.trace) start_tracing();
-    if (in_python()) helper_.meter().count_framework();
-    helper_.start({.watch_launches = [this](bool on) { watch_launches(on); },
-                   .tick = [this](bool writing) { return tick(writing); }});
+    if (settings_.trace) tracer_.start();
+    helper_.start([this](bool writing) { return tick(writing); });
   } catch (const std::exception& error) {
     stopped_ = true;
     recorder_.report({.kind = IncidentKind::kCannotSample, .detail = error.what()});
@@ -101,11 +100,6 @@ void Sampler::watch_labels() {
   }
 }
 
-void Sampler::start_tracing() {
-  tracer_.start();
-  if (tracer_.running()) helper_.meter().count_tracing();
-}
-
 void Sampler::fall_back_to_tracing() {
   if (settings_.trace || std::exchange(fell_back_, true)) return;
   fallback_due_ = true;
@@ -120,7 +114,7 @@ void Sampler::fall_back_to_tracing() {
 void Sampler::start_fallback() {
   if (gate_.capturing() || stopped_ || !fallback_due_) return;
   const Charge charge(recorder_, &Ledger::startup_ns);
-  start_tracing();
+  tracer_.start();
   fallback_due_ = false;
   if (!tracer_.running()) return;
   recorder_.report({.kind = IncidentKind::kTracedInstead, .begin_ns = RunClock::now()});
@@ -137,21 +131,14 @@ void Sampler::watch_driver_calls() {
   }
 }
 
-// Not the launch calls' own callbacks: a thread that is in such a call when they are switched off
-// may never get another entry callback.
-void Sampler::watch_launches(bool on) {
-  const std::scoped_lock lock(mutex_);
-  on = on && (!slots_.empty() || tracer_.running()) && !helper_.serves_windows();
-  if (stopped_ || std::exchange(metering_, on) == on) return;
-  cupti().enable_callback.attempt(on ? 1 : 0, subscriber_, CUPTI_CB_DOMAIN_RESOURCE,
-                                  CUPTI_CBID_RESOURCE_MODULE_PROFILED);
-}
-
 void Sampler::dispatch(CUpti_CallbackDomain domain, CUpti_CallbackId id, const void* data) {
   if (domain == CUPTI_CB_DOMAIN_STATE) {
     // CUPTI has finalized itself. This may come from inside a call of ours, so it takes no lock.
     const auto& [result, message] = static_cast<const CUpti_StateData*>(data)->notification;
     return end_sampling(explain(result, message != nullptr ? message : "it"));
+  }
+  if (domain == CUPTI_CB_DOMAIN_DRIVER_API && id == LaunchMeter::kProbe) {
+    LaunchMeter::answer_probe(*static_cast<const CUpti_CallbackData*>(data));
   }
   if (OwnCode::active()) return;
   const OwnCode own;
@@ -176,7 +163,7 @@ void Sampler::on_driver_call(CUpti_CallbackId id, const CUpti_CallbackData& call
   if (followed) follow_call(id, call, launch ? &*launch : nullptr);
   if (followed && helper_.serves_windows()) {
     if (launch) {
-      helper_.meter().count_launch();
+      meter_.count_launch();
       lock.lock();
       with(call.context, [&](Collector& collector) {
         if (!gate_.capturing() || !is_captured(launch->stream)) collector.launch(*launch);
@@ -200,7 +187,7 @@ void Sampler::on_driver_call(CUpti_CallbackId id, const CUpti_CallbackData& call
 
 // What is done for a call whichever way samples are collected.
 void Sampler::follow_call(CUpti_CallbackId id, const CUpti_CallbackData& call, Launch* launch) {
-  helper_.meter().count_watched_call();
+  meter_.count_watched_call();
   if (const std::optional<bool> started = as_profiler_switch(id)) {
     tracer_.calls().note_profiler(call.correlationId, *started);
   }
@@ -229,8 +216,6 @@ void Sampler::on_resource(CUpti_CallbackId id, const CUpti_ResourceData& resourc
           *static_cast<const CUpti_ModuleResourceData*>(resource.resourceDescriptor);
       return unload_module(resource.context, {module.pCubin, module.cubinSize});
     }
-    case CUPTI_CBID_RESOURCE_MODULE_PROFILED:  // which comes with each launch
-      return helper_.meter().count_launch();
     default:
       return;
   }
@@ -240,6 +225,7 @@ void Sampler::create_context(CUcontext context) {
   const Charge charge(recorder_, &Ledger::startup_ns);
   const auto lock = lock_from_inside();
   if (!lock) return;
+  had_context_ = true;
   const HelperName name;
   const int64_t resident_before = resident_bytes();
   const int64_t free_before = free_gpu_bytes(context);
@@ -321,18 +307,30 @@ void Sampler::unload_module(CUcontext context, std::string_view image) {
 
 void Sampler::settle() {
   for (const auto& [context, slot] : slots_) slot.collector->settle();
+  meter_.discount(tracer_.take_transfers());
   recorder_.charge(&Ledger::helper_cpu_ns, helper_cpu_.take_ns());
 }
 
-bool Sampler::tick(bool writing) {
+// Until there is a context the driver may still be starting, and is not to be called.
+void Sampler::read_meter(int64_t fetch_ns) {
+  if (!had_context_ || stopped_) return;
+  meter_.read(
+      {.counted = helper_.serves_windows(), .traced = tracer_.running(), .fetch_ns = fetch_ns});
+}
+
+Helper::Outcome Sampler::tick(bool writing) {
   const std::scoped_lock lock(mutex_);
+  const int64_t begin_ns = RunClock::now();
   with_each([writing](Collector& collector) { collector.tick(writing); });
+  // Windows are charged for their own time.
+  const int64_t fetch_ns = writing && !helper_.serves_windows() ? RunClock::now() - begin_ns : 0;
+  if (writing || meter_.due()) read_meter(fetch_ns);
   start_fallback();
   if (writing) {
     if (!stopped_ && !gate_.capturing()) tracer_.collect(Recorder::Flush::kInterim);
     settle();
   }
-  return !stopped_;
+  return {.going = !stopped_, .fetch_ns = fetch_ns};
 }
 
 void Sampler::exit() {
@@ -340,6 +338,7 @@ void Sampler::exit() {
   const OwnCode own;
   const int64_t begin_ns = RunClock::now();
   if (const auto lock = lock_from_inside()) {
+    read_meter(0);
     with_each([this](Collector& collector) {
       watch_driver_calls();
       collector.exit();

@@ -14,6 +14,7 @@
 #include "sampler/gpu_claim.h"
 #include "sampler/helper.h"
 #include "sampler/launch_filter.h"
+#include "sampler/launch_meter.h"
 #include "sampler/usage.h"
 
 namespace pcsample {
@@ -59,13 +60,12 @@ class Sampler {
 
   // For where sampling is refused. The trace begins at the next call that allows it.
   void fall_back_to_tracing();
-  void start_tracing();
   void start_fallback();
 
   void watch(std::span<const CUpti_CallbackId> calls);
   void watch_driver_calls();
-  void watch_launches(bool on);
-  bool tick(bool writing);
+  void read_meter(int64_t fetch_ns);
+  Helper::Outcome tick(bool writing);
   void settle();
 
   const Settings settings_;
@@ -75,6 +75,7 @@ class Sampler {
   CalleeNaming naming_;
   Gate gate_;
   Helper helper_;
+  LaunchMeter meter_{recorder_};
   CUpti_SubscriberHandle subscriber_ = nullptr;
   std::atomic<bool> stopped_ = false;  // CUPTI is not to be called again
   std::atomic<bool> labelled_ = false;
@@ -86,7 +87,7 @@ class Sampler {
   LaunchFilter filter_{settings_.scope};
   HelperCpu helper_cpu_;
   bool watching_ = false;  // every driver call passes the gate
-  bool metering_ = false;
+  bool had_context_ = false;
   bool fell_back_ = false;
 };
 

@@ -162,6 +162,7 @@ class App {
 
   const std::map<std::string, std::function<void()>> steps_ = {
       {"launch", [this] { launch_all([] {}); }},
+      {"skip_calls", [this] { skip_calls(next<uint32_t>()); }},
       {"launch_and_sync", [this] { launch_all(synchronize); }},
       {"launch_on",  // "SMS KERNEL DURATION COUNT"
        [this] {

@@ -17,8 +17,7 @@ thread_local int driver_depth = 0;
 thread_local bool in_launch = false;
 thread_local bool in_resource = false;
 thread_local uint32_t correlation = 0;
-// It wraps around early, as a long run's does in time.
-std::atomic<uint32_t> last_correlation = UINT32_MAX - 20;
+std::atomic<uint32_t> last_correlation = 0;
 const Kernel internal;
 std::atomic<CUcontext> current_context = nullptr;
 
@@ -37,13 +36,22 @@ struct Event {
   double due_us = 0;
 };
 
+// CUPTI numbers only the calls that it takes part in.
+bool is_numbered(CUpti_CallbackId id) {
+  return id == CUPTI_DRIVER_TRACE_CBID_cuLaunchKernel ||
+         machine().hooks.enabled[CUPTI_CB_DOMAIN_DRIVER_API].at(id) ||
+         (machine().tracing && (id == CUPTI_DRIVER_TRACE_CBID_cuGraphLaunch ||
+                                id == CUPTI_DRIVER_TRACE_CBID_cuMemcpyAsync ||
+                                id == CUPTI_DRIVER_TRACE_CBID_cuMemsetD8Async));
+}
+
 // Runs `body` inside the driver, between the call's two callbacks.
 template <typename Body>
 CUresult call(CUpti_CallbackId id, const char* name, const void* params, const Body& body,
               const char* symbol = nullptr) {
   CUresult result = CUDA_SUCCESS;
   uint32_t own_correlation = 0;
-  while (own_correlation == 0) own_correlation = ++last_correlation;
+  while (own_correlation == 0 && is_numbered(id)) own_correlation = ++last_correlation;
   CUpti_CallbackData data{.callbackSite = CUPTI_API_ENTER,
                           .functionName = name,
                           .functionParams = params,
@@ -67,12 +75,11 @@ CUresult call(CUpti_CallbackId id, const char* name, const void* params, const B
   return result;
 }
 
-bool fire_resource(CUpti_CallbackId id, CUcontext context, void* descriptor = nullptr) {
+void fire_resource(CUpti_CallbackId id, CUcontext context, void* descriptor = nullptr) {
   const CUpti_ResourceData data{.context = context, .resourceDescriptor = descriptor};
   in_resource = true;
-  const bool fired = machine().hooks.fire(CUPTI_CB_DOMAIN_RESOURCE, id, &data);
+  machine().hooks.fire(CUPTI_CB_DOMAIN_RESOURCE, id, &data);
   in_resource = false;
-  return fired;
 }
 
 void fire_module(CUpti_CallbackId id, std::string image) {
@@ -113,6 +120,8 @@ void initialize() {
 int device_of(CUcontext context) { return *reinterpret_cast<int*>(context); }
 Gpu& gpu_of(CUcontext context) { return machine().gpus.at(device_of(context)); }
 Gpu& current_gpu() { return gpu_of(current_context); }
+
+void skip_calls(uint32_t count) { last_correlation += count; }
 
 void switch_profiler(bool on) {
   call(on ? CUPTI_DRIVER_TRACE_CBID_cuProfilerStart : CUPTI_DRIVER_TRACE_CBID_cuProfilerStop,
@@ -164,14 +173,7 @@ void launch(const Job& job, CUstream stream) {
   ++machine().counters.launches;
   call(
       CUPTI_DRIVER_TRACE_CBID_cuLaunchKernel, "cuLaunchKernel", &params,
-      [&](CUresult&) {
-        in_launch = true;
-        if (fire_resource(CUPTI_CBID_RESOURCE_MODULE_PROFILED, current_context))
-          ++machine().counters.launch_callbacks;
-        in_launch = false;
-        submit(job, stream);
-      },
-      job.kernel->name.c_str());
+      [&](CUresult&) { submit(job, stream); }, job.kernel->name.c_str());
 }
 
 void clear_memory(double duration_us) {
@@ -232,8 +234,8 @@ void destroy_graph(const std::vector<Job>& graph) {
 
 // NOLINTBEGIN(readability-inconsistent-declaration-parameter-name)
 CUresult cuDriverGetVersion(int* version) {
-  *version = CUDA_VERSION;
-  return CUDA_SUCCESS;
+  return fake::call(CUPTI_DRIVER_TRACE_CBID_cuDriverGetVersion, "cuDriverGetVersion", nullptr,
+                    [version](CUresult&) { *version = CUDA_VERSION; });
 }
 
 CUresult cuGetErrorName(CUresult, const char** name) {

@@ -110,8 +110,8 @@ struct Machine {
   std::atomic<int> threads_in_driver = 0;
   std::atomic<int> edges = 0;  // Starts, Stops and Disables under way
   std::atomic<bool> records_functions = false;
+  std::atomic<bool> tracing = false;
   // The GPUs' mutex guards these.
-  bool tracing = false;
   std::deque<Traced> traced;  // not yet delivered
   size_t dropped_records = 0;
 };
@@ -133,6 +133,8 @@ bool in_resource_callback();
 // The driver's interface for the program. All of it fires the callbacks that the real one would.
 void initialize();
 CUcontext create_context(int device = 0);  // which becomes current
+// Uses up correlation ids, as a long run does.
+void skip_calls(uint32_t count);
 void switch_profiler(bool on);
 void destroy_context(CUcontext context);
 // Returns the hash that CUPTI will give the module's samples.

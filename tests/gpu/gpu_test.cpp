@@ -59,10 +59,12 @@ TEST_P(EitherWay, StreamsStillOverlap) {
   EXPECT_TRUE(complete()) << outcome.err;
 }
 
-TEST_P(EitherWay, EstimatesTheNumberOfLaunches) {
-  workload({"tiny_launches", "300000"});
-  EXPECT_NEAR(profile.processes.at(0).ledger.launches, 300'000, 75'000);
-  RecordProperty("launches", std::to_string(profile.processes.at(0).ledger.launches));
+TEST_P(EitherWay, CountsTheLaunchesOfEveryThread) {
+  for (const auto& [name, launches] :
+       {std::pair("tiny_launches", 50'000), {"four_threads", 200'000}}) {
+    workload({name, "50000"});
+    EXPECT_NEAR(profile.processes.at(0).ledger.launches, launches, 10) << name;
+  }
 }
 
 TEST_P(EitherWay, AllocationsLeaveNothingInTheProfile) {

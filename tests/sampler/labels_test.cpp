@@ -40,7 +40,9 @@ INSTANTIATE_TEST_SUITE_P(Labels, EachWay,
                          [](const auto& test) { return test.param; });
 
 TEST_P(EachWay, NamesAndSelectsKernels) {
-  const Command steps = under(GetParam(), "adveçt", {"launch alpha 3000 10"}) +
+  // The correlation ids wrap around, as a long run's do in time.
+  const Command steps = Command{"skip_calls 4294967275"} +
+                        under(GetParam(), "adveçt", {"launch alpha 3000 10"}) +
                         under(GetParam(), "diffuse", {"launch beta 1000 10"}) +
                         Command{"launch delta 1000 10", "sync"};
   record({"--trace"}, steps);

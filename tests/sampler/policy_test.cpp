@@ -8,7 +8,6 @@
 #include "sampler/clock.h"
 #include "sampler/cubin_cache.h"
 #include "sampler/estimate.h"
-#include "sampler/launch_meter.h"
 #include "sampler/pacer.h"
 #include "sampler/plan.h"
 #include "sampler/recorder.h"
@@ -22,6 +21,14 @@ Setup planned(uint32_t sm_count, std::optional<uint32_t> period, bool framework 
   Setup setup{.sm_count = sm_count, .clock_khz = 1'980'000};
   plan_sampling(setup, {.period = period, .framework = framework});
   return setup;
+}
+
+TEST(Plan, WritesSoonWhileYoungUnlessFetchingIsDearAndAlwaysWithinASecond) {
+  EXPECT_EQ(flush_gap_ns(0, 0), 100 * kMillisecond);
+  EXPECT_EQ(flush_gap_ns(2 * kSecond, kMillisecond), 500 * kMillisecond);
+  EXPECT_EQ(flush_gap_ns(0, 6 * kMillisecond), 600 * kMillisecond);
+  EXPECT_LT(flush_gap_ns(0, kSecond), kSecond);
+  EXPECT_LT(flush_gap_ns(3600 * kSecond, 0), kSecond);
 }
 
 TEST(Plan, FollowsTheRateAtWhichTheGpuMakesSamples) {
@@ -178,77 +185,6 @@ TEST(Pacer, WaitsLongerBehindAQueueOfKnownLength) {
   Pacer::Account account{.windows = 5, .mean = {kSecond, 10 * kMillisecond}};
   for (int i = 0; i < 1000; ++i) pacer.launch(account, 0);
   EXPECT_GT(pacer.patience(0, false).value_or(0), 10 * kSecond);
-}
-
-TEST(LaunchMeter, ScalesASpellToItsWholeAndChargesMoreForThreadsThatTakeTurns) {
-  LaunchMeter meter;
-  const auto launch = [&meter] { meter.count_launch(); };
-  launch();
-  meter.begin_spell();
-  for (int i = 0; i < 4; ++i) launch();
-  const LaunchMeter::Reading alone = meter.end_spell(kMillisecond, 50 * kMillisecond);
-  EXPECT_EQ(alone.launches, 200);
-
-  const auto take_turns = [&](int64_t spell_ns) {
-    meter.begin_spell();
-    for (int i = 0; i < 2; ++i) {
-      launch();
-      std::thread(launch).join();
-    }
-    return meter.end_spell(spell_ns, 50 * spell_ns);
-  };
-  EXPECT_GT(take_turns(kMillisecond).cost_ns, 2 * alone.cost_ns);
-  EXPECT_LT(take_turns(3000).cost_ns, 50 * 3000);
-}
-
-TEST(LaunchMeter, ChargesMoreForTracingWhileThreadsTakeTurns) {
-  const auto tracing_ns = [](bool in_turns) {
-    LaunchMeter meter;
-    const auto cost_ns = [&] {
-      const auto launch = [&meter] { meter.count_launch(); };
-      meter.begin_spell();
-      for (int i = 0; i < 2; ++i) {
-        in_turns ? std::thread(launch).join() : launch();
-        launch();
-      }
-      return meter.end_spell(kMillisecond, kMillisecond).cost_ns;
-    };
-    const int64_t untraced_ns = cost_ns();
-    meter.count_tracing();
-    return cost_ns() - untraced_ns;
-  };
-  EXPECT_GT(tracing_ns(true), tracing_ns(false));
-}
-
-TEST(LaunchMeter, ChargesTheSameShareOnAHostThatLaunchesFaster) {
-  const auto cost_ns = [](int launches) {
-    LaunchMeter meter;
-    meter.begin_spell();
-    for (int i = 0; i < launches; ++i) meter.count_launch();
-    return static_cast<double>(meter.end_spell(kMillisecond, kMillisecond).cost_ns);
-  };
-  EXPECT_EQ(cost_ns(100), 2 * cost_ns(50));
-  EXPECT_NEAR(cost_ns(400), cost_ns(250), 1);
-}
-
-TEST(LaunchMeter, ChargesMoreForAFrameworksLaunches) {
-  LaunchMeter meter;
-  const auto cost_ns = [&meter] {
-    meter.begin_spell();
-    meter.count_launch();
-    return meter.end_spell(kMillisecond, kMillisecond).cost_ns;
-  };
-  const int64_t plain_ns = cost_ns();
-  meter.count_framework();
-  EXPECT_GT(cost_ns(), 3 * plain_ns);
-}
-
-TEST(LaunchMeter, AGpuThatIsMoreThanHalfFullHidesSomeOfTheCost) {
-  EXPECT_EQ(delay_from_launches(100, 1000, 0), 100);
-  EXPECT_EQ(delay_from_launches(100, 1000, 500), 100);
-  EXPECT_EQ(delay_from_launches(100, 1000, 900), 20);
-  EXPECT_EQ(delay_from_launches(700, 1000, 500), 500);
-  EXPECT_EQ(delay_from_launches(100, 0, 0), 0);
 }
 
 TEST(Recorder, ChargesLaunchesOnlyWhileTheGpuHasTimeToSpare) {

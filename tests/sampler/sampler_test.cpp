@@ -198,12 +198,17 @@ TEST_F(Continuous, EverySampleIsAccountedFor) {
   EXPECT_THAT(outcome.err, StartsWith("Loss      The GPU dropped 50 of"));
 }
 
-TEST_F(Continuous, NothingOfOursIsOnTheLaunchPathOutsideBriefSpells) {
+TEST_F(Continuous, NothingOfOursIsOnTheLaunchPathYetEachLaunchIsCounted) {
   record({}, {"launch alpha 0.1 2000000", "sync", "counters"});
-  EXPECT_LT(outcome.figure("callbacks"), 0.25 * outcome.figure("launches"));
+  EXPECT_EQ(outcome.figure("callbacks"), 0);
   EXPECT_EQ(outcome.figure("allocations"), 0);
   EXPECT_EQ(outcome.figure("locks"), 0);
-  EXPECT_GT(profile.processes.at(0).ledger.launches, 0);
+  EXPECT_EQ(profile.processes.at(0).ledger.launches, 2'000'000);
+}
+
+TEST_F(Continuous, CountsLaunchesPastTheLastCorrelationId) {
+  record({}, {"skip_calls 3000000000", "sleep 500", "skip_calls 3000000000", "launch alpha 1 7"});
+  EXPECT_EQ(profile.processes.at(0).ledger.launches, 6'000'000'007);
 }
 
 TEST_F(Continuous, AnOverflowIsToldWithItsSpanAndWhatCameBeforeIsKept) {
@@ -251,6 +256,7 @@ TEST_F(Windows, TakeABoundedNumberOfCuptiCallsAndNoneBetween) {
   EXPECT_LT(context.totals.windows, 200);
   EXPECT_LE(outcome.figure("sampling_calls"), 6 * (context.totals.windows + 1));
   EXPECT_LE(outcome.figure("allocations"), 100 * context.totals.windows);
+  EXPECT_EQ(profile.processes.at(0).ledger.launches, 200'000);
 }
 
 TEST_F(Windows, CoverageIsTheShareOfLaunchesSampled) {

@@ -54,9 +54,16 @@ TEST_F(Traced, IsOffByDefault) {
   EXPECT_THAT(refusal.err, HasSubstr("has no trace; record it with --trace"));
 }
 
+TEST_F(Traced, CountsNoCopyOrFillAsALaunch) {
+  for (const char* period : {"17", "10"}) {
+    trace({"--period", period}, {"launch alpha 100 5", "copy 1 1 500 4096", "memset 125", "sync"});
+    EXPECT_EQ(profile.processes.at(0).ledger.launches, 5) << period;
+  }
+}
+
 TEST_F(Traced, AddsNoCallbackToALaunchWithoutLabels) {
   trace({}, {"launch alpha 1 100000", "sync", "counters"});
-  EXPECT_LT(outcome.figure("callbacks"), outcome.figure("launches") / 2);
+  EXPECT_EQ(outcome.figure("callbacks"), 0);
   EXPECT_EQ(outcome.figure("allocations"), 0);
   EXPECT_EQ(outcome.figure("locks"), 0);
 }
