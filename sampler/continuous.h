@@ -14,7 +14,7 @@ class Continuous : public Collector {
   void begin() override { context_.start(); }
   // CUPTI sums by PC until it is drained, so draining seldom saves work.
   void tick(bool writing) override {
-    if (writing) context_.drain();
+    if (writing || context_.crossed_scope()) context_.drain();
   }
   void destroy() override;
   void exit() override;

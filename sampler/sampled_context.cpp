@@ -96,8 +96,14 @@ bool SampledContext::await_quiet(const Gate& gate, const Gate::Closure& closure,
   return state == CUDA_SUCCESS;
 }
 
+// A window was opened for a launch at a chosen time, however late its samples come.
+bool SampledContext::is_timely() const {
+  return setup_.mode == Mode::kWindows || recorder_.scope().covers(RunClock::now());
+}
+
 void SampledContext::start() {
   sampling_.start();
+  timely_ = is_timely();
   whole_until_ns_ = arrived_ns_ = RunClock::now();
 }
 
@@ -122,6 +128,8 @@ void SampledContext::drain() {
   if (overflowed_) return;
   const uint64_t before = received_;
   overflowed_ = !sampling_.fetch([this](const CUpti_PCSamplingData& data) { record(data); });
+  // What Stop saves after an overflow is older still.
+  if (!overflowed_) timely_ = is_timely();
   // The decoder works in rounds: what arrives now was taken from the GPU after the last arrival.
   if (received_ > before) whole_until_ns_ = std::exchange(arrived_ns_, RunClock::now());
   if (overflowed_) {
@@ -175,14 +183,12 @@ void SampledContext::unpack(const CUpti_PCSamplingPCData& pc, Index function,
 
 // CUPTI gives a fetch's other totals with its first records, and zero with the rest.
 void SampledContext::record(const CUpti_PCSamplingData& data) {
-  // A window was opened for a launch at a chosen time, however late its samples come.
-  const bool timely = setup_.mode == Mode::kWindows || recorder_.scope().covers(RunClock::now());
   if (const uint64_t now = recorder_.selections(); std::exchange(selections_, now) != now) {
     forget_filtered();
   }
   std::vector<Sample> samples;
   for (const CUpti_PCSamplingPCData& pc : std::span(data.pPcData, data.totalNumPcs)) {
-    unpack(pc, timely ? function_of(pc) : kNone, samples);
+    unpack(pc, timely_ ? function_of(pc) : kNone, samples);
   }
   const double weight = std::ldexp(1, static_cast<int>(period_ - setup_.period));
   Totals totals{.internal = data.nonUsrKernelsTotalSamples, .dropped = data.droppedSamples};

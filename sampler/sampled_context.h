@@ -41,6 +41,9 @@ class SampledContext {
 
   // Records what CUPTI has decoded. It never waits.
   void drain();
+  // Whether --delay or --duration has run out since the last drain. What a drain brings is kept or
+  // filtered out as a whole, by the time of the one before.
+  bool crossed_scope() const { return timely_ != is_timely(); }
   // Drains after giving the decoder time to see what the GPU has done until now. The hardware
   // keeps its last few hundred samples until stop().
   void catch_up();
@@ -67,6 +70,7 @@ class SampledContext {
     bool not_issued = false;
   };
 
+  bool is_timely() const;
   void enable(uint32_t period);
   void record(const CUpti_PCSamplingData& data);
   void unpack(const CUpti_PCSamplingPCData& pc, Index function, std::vector<Sample>& out) const;
@@ -82,6 +86,7 @@ class SampledContext {
   CUevent marker_ = nullptr;  // freed with the context
   uint32_t period_ = 0;
   bool overflowed_ = false;
+  bool timely_ = false;
   uint64_t received_ = 0;
   int64_t whole_until_ns_ = 0;  // no sample from before this time has been lost
   int64_t arrived_ns_ = 0;

@@ -51,6 +51,11 @@ TEST_F(Choosing, DelayAndDurationKeepTheMiddleOfTheRun) {
   }
 }
 
+TEST_F(Choosing, ADurationMayBeShorterThanTheTimeBetweenTwoWrites) {
+  record({"--delay", "3", "--duration", "0.3"}, {"launch alpha 1000 4500", "sync"});
+  EXPECT_NEAR(ms_of("alpha"), 300, 200);
+}
+
 TEST_F(Choosing, LaunchSkipAndCountTakeExactlyThoseMatchingLaunches) {
   record({"-k", "alpha", "-s", "2", "-c", "3"},
          {"launch alpha 100 2", "launch beta 100 5", "launch alpha 200", "launch alpha 400",
