@@ -32,7 +32,7 @@ inline constexpr auto kLedgerEntries = std::to_array<LedgerEntry>({
     {"host_bytes", "host memory", &Ledger::host_bytes, LedgerEntry::Unit::kBytes, true},
     {"cubin_bytes", "cubin copies", &Ledger::cubin_bytes, LedgerEntry::Unit::kBytes, false},
     {"gpu_bytes", "GPU memory", &Ledger::gpu_bytes, LedgerEntry::Unit::kBytes, true},
-    {"launches", "launches made", &Ledger::launches, LedgerEntry::Unit::kCount, true},
+    {"launches", "launches charged", &Ledger::launches, LedgerEntry::Unit::kCount, true},
 });
 
 struct Overhead {
