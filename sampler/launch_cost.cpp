@@ -12,9 +12,9 @@ namespace {
 
 // Calibrated on the benchmark's workloads.
 constexpr double kLaunchNs = 700;
-constexpr double kFrameworkLaunchNs = 3000;
 constexpr double kWatchedCallNs = 500;
-constexpr double kTracedLaunchNs = 1000;
+constexpr double kTracedLaunchNs = 600;
+constexpr double kFrameworkFactor = 4;
 // What a launch took by itself on those hosts. One that launches faster has lower costs too.
 constexpr double kPlainLaunchNs = 4200;
 // CUPTI makes threads take turns that could have launched side by side. At worst that more than
@@ -51,7 +51,8 @@ int64_t launch_cost_ns(const Traffic& traffic) {
     cost_ns += std::min(launches * kContendedLaunchNs + extra_ns,
                         kMostContendedShare * std::max(0.0, span_ns - extra_ns));
   } else {
-    cost_ns += launches * (traffic.framework ? kFrameworkLaunchNs : kLaunchNs);
+    cost_ns += launches * kLaunchNs;
+    if (traffic.framework) cost_ns *= kFrameworkFactor;
     cost_ns *= span_ns / std::max(span_ns, cost_ns + launches * kPlainLaunchNs);
   }
   return std::llround(stalled_ns + cost_ns);
@@ -82,7 +83,8 @@ double LaunchDelay::sampled_idle_share(const Batch& batch) {
   return idle;
 }
 
-// The share in which the idlest GPU ran nothing at all, or 1 if that is not known.
+// The share in which the idlest GPU ran nothing at all. It is 1 if that is not known, or is over a
+// half: such sparse work might have overlapped but for the sampler, so it bounds nothing.
 double LaunchDelay::traced_idle_share(const Batch& batch) {
   if (!batch.trace) return 1;
   std::optional<double> idle;
@@ -93,7 +95,7 @@ double LaunchDelay::traced_idle_share(const Batch& batch) {
     const int64_t idle_ns = traced_[i].idle_ns() - earlier.idle_ns();
     if (busy_ns > 0) idle = std::max(idle.value_or(0), ratio(idle_ns, busy_ns + idle_ns));
   }
-  return idle.value_or(1);
+  return idle && *idle <= 0.5 ? *idle : 1;
 }
 
 }  // namespace pcsample

@@ -42,7 +42,12 @@ TEST(LaunchCost, IsTheSameShareOnAHostThatLaunchesFaster) {
 }
 
 TEST(LaunchCost, IsHigherInAFramework) {
-  EXPECT_GT(cost_ns({.launches = 1, .framework = true}), 3 * cost_ns({.launches = 1}));
+  for (const Traffic& plain :
+       {Traffic{.launches = 1}, {.launches = 1, .traced = true}, {.watched_calls = 1}}) {
+    Traffic in_framework = plain;
+    in_framework.framework = true;
+    EXPECT_GT(cost_ns(in_framework), 3 * cost_ns(plain));
+  }
 }
 
 TEST(LaunchCost, HasAFetchAsFarAsALaunchIsLikelyToMeetIt) {
@@ -98,6 +103,11 @@ TEST_F(Delay, IsNoMoreThanTheTimeInWhichATracedGpuRanNothing) {
   EXPECT_EQ(after(100), 20);
   // Nothing new has been told of.
   EXPECT_EQ(after(100), 100);
+}
+
+TEST_F(Delay, MayExceedTheIdleTimeOfATracedGpuThatIsMostlyIdle) {
+  batch.trace.emplace().devices = {{.begin_ns = 0, .end_ns = 1000, .kernels_ns = 400}};
+  EXPECT_EQ(after(100, 750), 750);
 }
 
 }  // namespace
