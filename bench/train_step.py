@@ -16,6 +16,9 @@ def main() -> None:
     work_begin = time.monotonic()
     layer = torch.nn.TransformerEncoderLayer(512, 8, batch_first=True)
     model = torch.nn.TransformerEncoder(layer, 4).cuda()
+    begin = time.monotonic()
+    importlib.import_module("torch._dynamo")  # which the optimizer would do
+    print("late_import_ms", 1e3 * (time.monotonic() - begin))
     optimizer = torch.optim.AdamW(model.parameters())
     batch = torch.randn(32, 128, 512, device="cuda")
 

@@ -41,6 +41,7 @@ constexpr Workload kWorkloads[] = {
     {"exit_with_kernel_running", kernels::exit_with_kernel_running, 1},
     {"exit_with_thread_launching", kernels::exit_with_thread_launching, 300},
     {"reloaded_modules", kernels::reloaded_modules, 20},
+    {"asking_thread", kernels::asking_thread, 100},
     {"device_reset", kernels::device_reset, 20},
     {"second_context", kernels::second_context, 20},
     {"faulting_kernel", kernels::faulting_kernel, 50},

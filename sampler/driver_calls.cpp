@@ -11,6 +11,8 @@ namespace {
 constexpr auto kQueries = std::to_array<CUpti_CallbackId>({
   CUPTI_DRIVER_TRACE_CBID_cuCtxGetCurrent, CUPTI_DRIVER_TRACE_CBID_cuCtxGetDevice,
       CUPTI_DRIVER_TRACE_CBID_cuDevicePrimaryCtxGetState,
+      CUPTI_DRIVER_TRACE_CBID_cuDeviceGetAttribute, CUPTI_DRIVER_TRACE_CBID_cuKernelGetAttribute,
+      CUPTI_DRIVER_TRACE_CBID_cuStreamIsCapturing, CUPTI_DRIVER_TRACE_CBID_cuStreamIsCapturing_ptsz,
 #if CUDA_VERSION >= 13000
       CUPTI_DRIVER_TRACE_CBID_cuCtxGetDevice_v2,
 #endif

@@ -38,8 +38,11 @@ class Job:
         figures = {"exit_ms": took_ms, "report_ms": took_ms, "status": float(done.returncode)}
         for name, value in re.findall(r"^(\w+) (-?[\d.]+)$", done.stdout, re.MULTILINE):
             figures[name] = float(value)
-        # Python's imports vary by more than any arm costs, and no arm has begun by then.
-        figures["import_ms"] = figures.pop("cuda_begins_ms", 1e3 * begin) - 1e3 * begin
+        # Python's imports vary by more than any arm costs, and they make no CUDA call.
+        late_ms = figures.pop("late_import_ms", 0)
+        figures["import_ms"] = figures.pop("cuda_begins_ms", 1e3 * begin) - 1e3 * begin + late_ms
+        if "work_ms" in figures:
+            figures["cuda_work_ms"] = figures["work_ms"] - late_ms
         for line in done.stderr.splitlines():
             if line.startswith("Loss"):
                 print(line, file=sys.stderr)

@@ -2,7 +2,9 @@
 
 #include <cuda.h>
 
+#include <future>
 #include <string>
+#include <vector>
 
 #include "kernels/known_answers.h"
 #include "kernels/workloads/workloads.h"
@@ -33,13 +35,21 @@ cudaLibrary_t compile_spinner(int cycles) {
   return library;
 }
 
-// Calls the driver's function of that name, as CUDA 11.0 declared it.
+cudaKernel_t spinner_of(cudaLibrary_t library) {
+  cudaKernel_t kernel = nullptr;
+  check(cudaLibraryGetKernel(&kernel, library, "jit_spin"));
+  return kernel;
+}
+
+// The driver's function of that name, as that version of CUDA declared it.
 template <typename... Args>
-void call_driver(const char* name, Args... args) {
+auto driver_function(const char* name, unsigned version) {
   void* entry = nullptr;
-  check(cudaGetDriverEntryPointByVersion(name, &entry, 11000, cudaEnableDefault));
-  if (reinterpret_cast<CUresult (*)(Args...)>(entry)(args...) != CUDA_SUCCESS)
-    check(cudaErrorUnknown);
+  check(cudaGetDriverEntryPointByVersion(name, &entry, version, cudaEnableDefault));
+  return [entry](Args... args) {
+    if (reinterpret_cast<CUresult (*)(Args...)>(entry)(args...) != CUDA_SUCCESS)
+      check(cudaErrorUnknown);
+  };
 }
 
 void run(Launcher (*prepare)(), int launches) {
@@ -54,14 +64,48 @@ void run(Launcher (*prepare)(), int launches) {
 void reloaded_modules(int launches_each) {
   for (const int cycles : {500'000, 1'000'000, 1'500'000}) {
     cudaLibrary_t library = compile_spinner(cycles);
-    cudaKernel_t kernel = nullptr;
-    check(cudaLibraryGetKernel(&kernel, library, "jit_spin"));
+    cudaKernel_t kernel = spinner_of(library);
     for (int i = 0; i < launches_each; ++i) {
       check(cudaLaunchKernel(static_cast<const void*>(kernel), sm_count(), 64, nullptr));
     }
     synchronize();
     check(cudaLibraryUnload(library));
   }
+}
+
+// One thread launches, while another only asks the driver questions: about the GPU, a stream, and
+// in turn each of some kernels that have never been loaded.
+void asking_thread(int kernels) {
+  constexpr double kEachMs = 20;
+  const auto ask_kernel =
+      driver_function<int*, int, CUkernel, CUdevice>("cuKernelGetAttribute", 12000);
+  const auto ask_gpu = driver_function<int*, int, CUdevice>("cuDeviceGetAttribute", 12000);
+  std::vector<cudaKernel_t> idle;
+  for (int i = 0; i < kernels; ++i) idle.push_back(spinner_of(compile_spinner(i)));
+  const void* launched = spinner_of(compile_spinner(20'000));
+  const int blocks = sm_count();
+
+  const std::future<void> asking = std::async(std::launch::async, [&] {
+    check(cudaSetDevice(0));
+    int answer = 0;
+    cudaStreamCaptureStatus status{};
+    for (cudaKernel_t kernel : idle) {
+      for (const double end_ms = ms_of(CLOCK_MONOTONIC) + kEachMs;
+           ms_of(CLOCK_MONOTONIC) < end_ms;) {
+        for (int attribute = 0; attribute < CU_FUNC_ATTRIBUTE_MAX; ++attribute) {
+          ask_kernel(&answer, attribute, kernel, 0);
+        }
+        ask_gpu(&answer, CU_DEVICE_ATTRIBUTE_CLOCK_RATE, 0);
+        check(cudaStreamIsCapturing(nullptr, &status));
+      }
+    }
+  });
+  time_loop([&] {
+    while (asking.wait_for(std::chrono::seconds(0)) == std::future_status::timeout) {
+      check(cudaLaunchKernel(launched, blocks, 64, nullptr));
+      synchronize();
+    }
+  });
 }
 
 void device_reset(int launches_each) {
@@ -75,9 +119,9 @@ void device_reset(int launches_each) {
 void second_context(int launches_each) {
   run(prepare_fma_chain, launches_each);
   CUcontext second = nullptr;
-  call_driver("cuCtxCreate", &second, 0U, CUdevice{0});
+  driver_function<CUcontext*, unsigned, CUdevice>("cuCtxCreate", 11000)(&second, 0, 0);
   run(prepare_bank_conflicts, launches_each);
-  call_driver("cuCtxDestroy", second);
+  driver_function<CUcontext>("cuCtxDestroy", 11000)(second);
   run(prepare_atomics, launches_each);
 }
 

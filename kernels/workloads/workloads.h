@@ -46,6 +46,7 @@ void exit_with_kernel_running(int blocks);
 void exit_with_thread_launching(int milliseconds);
 
 void reloaded_modules(int launches_each);
+void asking_thread(int kernels);
 void device_reset(int launches_each);
 void second_context(int launches_each);
 void faulting_kernel(int launches);

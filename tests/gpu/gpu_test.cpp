@@ -231,5 +231,12 @@ TEST_F(GpuAtPeriod10, FourThreadsNeverDeadlockIn50Runs) {
   unsetenv("PCSAMPLE_NVDISASM");
 }
 
+// Such a thread passes the gate unseen.
+TEST_F(GpuAtPeriod10, AThreadThatOnlyAsksQuestionsNeverDeadlocksAnEdge) {
+  workload({"asking_thread"}, {"--overhead-budget", "1000"});
+  EXPECT_GE(profile.contexts.at(0).totals.windows, 20);
+  EXPECT_TRUE(complete()) << outcome.err;
+}
+
 }  // namespace
 }  // namespace pcsample::test
