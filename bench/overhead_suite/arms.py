@@ -42,7 +42,7 @@ class Job:
         late_ms = figures.pop("late_import_ms", 0)
         figures["import_ms"] = figures.pop("cuda_begins_ms", 1e3 * begin) - 1e3 * begin + late_ms
         if "work_ms" in figures:
-            figures["cuda_work_ms"] = figures["work_ms"] - late_ms
+            figures["work_ms"] -= late_ms
         for line in done.stderr.splitlines():
             if line.startswith("Loss"):
                 print(line, file=sys.stderr)

@@ -45,8 +45,8 @@ def period_10(case: Case, results: Results, budgets: Budgets) -> Iterator[Check]
     """Compares the time from context creation to the end of the work, which holds every window
     but not the noise of CUDA's start, and sets it against the whole plain run."""
     run_ms = max(results.median(case.name, "plain", "exit_ms"), budgets["least_run_ms"])
-    added_ms = results.added(case.name, "period_10", "cuda_work_ms")
-    added_ms -= results.added(case.name, "default", "cuda_work_ms")
+    added_ms = results.added(case.name, "period_10", "work_ms")
+    added_ms -= results.added(case.name, "default", "work_ms")
     limit = budgets["period_10_percent"]
     if case.kind is not Kind.GPU_BOUND:
         launches = results.median(case.name, "period_10", "ledger_launches")
