@@ -25,12 +25,12 @@ def parse_options() -> argparse.Namespace:
     parser.add_argument(
         "--toolkit", type=Path, default=os.environ.get("CUDA_HOME", "/usr/local/cuda")
     )
-    parser.add_argument("--save", type=Path, help="write every run's figures here, as JSON")
+    parser.add_argument("--save", type=Path, help="write the figures here as JSON, each round")
     parser.add_argument("--load", type=Path, nargs="+", help="judge saved figures; run nothing")
     return parser.parse_args()
 
 
-def measure(case: Case, rounds: int, arms: Arms, results: Results) -> None:
+def measure(case: Case, rounds: int, arms: Arms, results: Results, save: Path | None) -> None:
     # The first run reads the program's libraries from disk.
     if "plain" in case.arms:
         arms.run("plain", case.command(arms.build), case.limit_s)
@@ -41,6 +41,8 @@ def measure(case: Case, rounds: int, arms: Arms, results: Results) -> None:
             # At its defaults NVIDIA's sample mostly fails, which one run shows.
             if arm != "nvidia_defaults" or turn == 0:
                 results.add(case.name, arm, arms.run(arm, case.command(arms.build), case.limit_s))
+        if save:
+            save.write_text(json.dumps(results.runs, indent=1))
 
 
 def main() -> int:
@@ -54,9 +56,7 @@ def main() -> int:
             if case.name not in options.only:
                 continue
             print(f"running {case.name}", file=sys.stderr, flush=True)
-            measure(case, options.rounds or case.rounds, arms, results)
-            if options.save:
-                options.save.write_text(json.dumps(results.runs, indent=1))
+            measure(case, options.rounds or case.rounds, arms, results, options.save)
 
     checks = judge(results, json.loads((HERE / "budgets.json").read_text()))
     print_slowdowns(results)
