@@ -80,8 +80,8 @@ void asking_thread(int kernels) {
   const auto ask_kernel =
       driver_function<int*, int, CUkernel, CUdevice>("cuKernelGetAttribute", 12000);
   const auto ask_gpu = driver_function<int*, int, CUdevice>("cuDeviceGetAttribute", 12000);
-  std::vector<cudaKernel_t> idle;
-  for (int i = 0; i < kernels; ++i) idle.push_back(spinner_of(compile_spinner(i)));
+  std::vector<cudaKernel_t> idle(kernels);
+  for (int i = 0; i < kernels; ++i) idle[i] = spinner_of(compile_spinner(i));
   const void* launched = spinner_of(compile_spinner(20'000));
   const int blocks = sm_count();
 
