@@ -4,6 +4,7 @@
 
 #include <thread>
 
+#include "kernels/workloads/driver.h"
 #include "kernels/workloads/workloads.h"
 
 namespace kernels {
@@ -14,9 +15,7 @@ __global__ void graph_minor(long long cycles) { spin(cycles); }
 
 namespace {
 
-using GraphLaunch = CUresult(CUgraphExec, CUstream);
-
-std::shared_ptr<CUgraphExec_st> capture(cudaStream_t stream, std::chrono::milliseconds pause) {
+std::shared_ptr<CUgraphExec_st> capture(cudaStream_t stream, std::chrono::milliseconds pause = {}) {
   const int blocks = sm_count();
   return capture_graph(stream, [&] {
     for (int pair = 0; pair < 5; ++pair) {
@@ -27,26 +26,21 @@ std::shared_ptr<CUgraphExec_st> capture(cudaStream_t stream, std::chrono::millis
   });
 }
 
-template <typename Launch>
-void replay(cudaStream_t stream, int replays, const Launch& launch,
-            std::chrono::milliseconds pause = {}) {
+void replay(cudaStream_t stream, int replays, std::chrono::milliseconds pause = {}) {
   const auto graph = capture(stream, pause);
-  time_launches(replays, [&] { check(launch(graph.get(), stream)); });
+  time_launches(replays, [&] { check(cudaGraphLaunch(graph.get(), stream)); });
 }
 
 void replay_through_driver(cudaStream_t captured, cudaStream_t launched, int replays,
                            unsigned long long flags) {
-  void* entry = nullptr;
-  check(cudaGetDriverEntryPointByVersion("cuGraphLaunch", &entry, 12000, flags));
-  replay(captured, replays, [=](cudaGraphExec_t graph, cudaStream_t) {
-    const CUresult result = reinterpret_cast<GraphLaunch*>(entry)(graph, launched);
-    return result == CUDA_SUCCESS ? cudaSuccess : cudaErrorLaunchFailure;
-  });
+  const auto launch = driver_function<CUgraphExec, CUstream>("cuGraphLaunch", 12000, flags);
+  const auto graph = capture(captured);
+  time_launches(replays, [&] { launch(graph.get(), launched); });
 }
 
 }  // namespace
 
-void runtime_graph(int replays) { replay(new_stream().get(), replays, cudaGraphLaunch); }
+void runtime_graph(int replays) { replay(new_stream().get(), replays); }
 
 void driver_graph(int replays) {
   const auto stream = new_stream();
@@ -60,7 +54,7 @@ void per_thread_graph(int replays) {
 void held_capture(int replays) {
   const auto stream = new_stream();
   graph_major<<<1, 64, 0, stream.get()>>>(100'000);  // so that a window is open as capture begins
-  replay(stream.get(), replays, cudaGraphLaunch, std::chrono::seconds(1));
+  replay(stream.get(), replays, std::chrono::seconds(1));
 }
 
 }  // namespace kernels

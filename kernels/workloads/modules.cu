@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "kernels/known_answers.h"
+#include "kernels/workloads/driver.h"
 #include "kernels/workloads/workloads.h"
 
 namespace kernels {
@@ -39,17 +40,6 @@ cudaKernel_t spinner_of(cudaLibrary_t library) {
   cudaKernel_t kernel = nullptr;
   check(cudaLibraryGetKernel(&kernel, library, "jit_spin"));
   return kernel;
-}
-
-// The driver's function of that name, as that version of CUDA declared it.
-template <typename... Args>
-auto driver_function(const char* name, unsigned version) {
-  void* entry = nullptr;
-  check(cudaGetDriverEntryPointByVersion(name, &entry, version, cudaEnableDefault));
-  return [entry](Args... args) {
-    if (reinterpret_cast<CUresult (*)(Args...)>(entry)(args...) != CUDA_SUCCESS)
-      check(cudaErrorUnknown);
-  };
 }
 
 void run(Launcher (*prepare)(), int launches) {
