@@ -13,8 +13,8 @@ namespace {
 // fifth of a core at most.
 constexpr double kSustainableRate = 9e6;
 constexpr double kDefaultRate = 2.5e6;
-// Under PyTorch a sample takes three times as long as that.
-constexpr double kFrameworkRate = kDefaultRate / 2;
+// Under PyTorch it decodes only about 2 million.
+constexpr double kFrameworkRate = kDefaultRate / 4;
 
 // A few launches need a fine period. This is the coarsest that has shown no bias.
 constexpr uint32_t kPeriodByLaunch = 11;

@@ -34,7 +34,7 @@ TEST(Plan, WritesSoonWhileYoungUnlessFetchingIsDearAndAlwaysWithinASecond) {
 TEST(Plan, FollowsTheRateAtWhichTheGpuMakesSamples) {
   EXPECT_EQ(planned(132, {}).period, 17);
   EXPECT_EQ(planned(20, {}).period, 14);
-  EXPECT_EQ(planned(132, {}, true).period, 18);
+  EXPECT_EQ(planned(132, {}, true).period, 19);
   EXPECT_EQ(planned(132, 17, true).period, 17);
   EXPECT_EQ(planned(132, 15).mode, Mode::kContinuous);
   EXPECT_EQ(planned(132, 14).mode, Mode::kWindows);
