@@ -5,6 +5,7 @@
 #include <cmath>
 #include <map>
 
+#include "analysis/stalls.h"
 #include "analysis/student.h"
 
 namespace pcsample {
@@ -71,7 +72,7 @@ std::vector<bool> find_brief_warps(const Profile& profile, std::span<const Sampl
     uint64_t all = 0;
     std::array<uint64_t, 4> opening{};
   };
-  const auto selected = std::ranges::find(profile.stalls, "selected") - profile.stalls.begin();
+  const Index selected = find_stall(profile.stalls, "selected");
   std::vector<Tallies> functions(profile.code.functions.size());
   for (const Sample& sample : samples) {
     Tallies& own = functions[sample.function];

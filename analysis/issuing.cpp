@@ -1,19 +1,15 @@
 #include "analysis/issuing.h"
 
-#include <algorithm>
 #include <cmath>
 
 #include "analysis/cost.h"
+#include "analysis/stalls.h"
 
 namespace pcsample {
 namespace {
 
 // A fifth warp on an SM makes the mean 1.14 or more.
 constexpr double kMostWarpsWhenAlone = 1.1;
-
-Index index_of(std::span<const std::string> stalls, std::string_view name) {
-  return static_cast<Index>(std::ranges::find(stalls, name) - stalls.begin());
-}
 
 double issuing_in(const Counts& counts) { return counts.weighted - counts.weighted_not_issued; }
 
@@ -24,9 +20,9 @@ bool Issuing::may_overcount() const {
 }
 
 IssueCounter::IssueCounter(std::span<const std::string> stalls)
-    : selected_stall_(index_of(stalls, "selected")),
-      passed_over_stall_(index_of(stalls, "not_selected")),
-      dispatch_stall_(index_of(stalls, "dispatch_stall")) {}
+    : selected_stall_(find_stall(stalls, "selected")),
+      passed_over_stall_(find_stall(stalls, "not_selected")),
+      dispatch_stall_(find_stall(stalls, "dispatch_stall")) {}
 
 void IssueCounter::add(Index stall, const Counts& counts) {
   whole_ += counts;

@@ -55,6 +55,10 @@ StallReason describe_stall(std::string_view name) {
   return known != kReasons.end() ? *known : StallReason{.name = name, .words = name};
 }
 
+Index find_stall(std::span<const std::string> stall_names, std::string_view name) {
+  return static_cast<Index>(std::ranges::find(stall_names, name) - stall_names.begin());
+}
+
 FamilyWeights weigh_families(const Cost& cost, std::span<const std::string> stall_names) {
   FamilyWeights weights{};
   for (const StallCost& part : cost.stalls) {

@@ -38,6 +38,9 @@ struct StallReason {
 // An unknown reason is its own words, and refers to `name`.
 StallReason describe_stall(std::string_view name);
 
+// Where `name` is in Profile::stalls. If it is not there, no sample has the result.
+Index find_stall(std::span<const std::string> stall_names, std::string_view name);
+
 // Weighted samples in each Family. `stall_names` is Profile::stalls.
 using FamilyWeights = std::array<double, kFamilyNames.size()>;
 FamilyWeights weigh_families(const Cost& cost, std::span<const std::string> stall_names);
