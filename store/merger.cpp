@@ -18,6 +18,13 @@ int lacks_of(const Code& code, const Function& function) {
          (function.line_problem.empty() ? 0 : 2);
 }
 
+// Either may be a list already, if it was merged before.
+void add_alternative(std::string& scopes, const std::string& scope) {
+  const std::string joint = " or ";
+  const bool listed = (joint + scopes + joint).find(joint + scope + joint) != std::string::npos;
+  if (!scope.empty() && !listed) scopes += (scopes.empty() ? "" : joint) + scope;
+}
+
 }  // namespace
 
 void Merger::add(const Profile& profile, const std::string& name) {
@@ -48,9 +55,7 @@ void Merger::add_run(const Run& run, const std::string& name) {
   run_->started_at = std::min(run_->started_at, run.started_at);
   run_->wall_ns = std::max(run_->wall_ns, run.wall_ns);
   if (run_->exit_status == 0 || !run.exit_status) run_->exit_status = run.exit_status;
-  if (run_->scope.find(run.scope) == std::string::npos) {
-    run_->scope += (run_->scope.empty() ? "" : " or ") + run.scope;
-  }
+  add_alternative(run_->scope, run.scope);
 }
 
 Index Merger::file_like(const SourceFile& file) {

@@ -114,5 +114,17 @@ TEST_P(Merging, KeepsEveryCountInAnyOrderAndGrouping) {
   EXPECT_LE(whole.code.functions.size(), 4);
 }
 
+TEST_P(Merging, StatesEachScopeOnce) {
+  const auto scoped = [&](const char* scope) {
+    Profile profile = random_profile();
+    profile.run.scope = scope;
+    return profile;
+  };
+  const Profile two =
+      merged(std::vector{scoped("--delay 10"), scoped("--delay 1"), scoped("--delay 10")});
+  EXPECT_EQ(two.run.scope, "--delay 10 or --delay 1");
+  EXPECT_EQ(merged(std::vector{two, scoped("--delay 1"), scoped("")}).run.scope, two.run.scope);
+}
+
 }  // namespace
 }  // namespace pcsample
