@@ -5,7 +5,6 @@
 #include "base/error.h"
 #include "store/part_codec.h"
 #include "symbolizer/dwarf_file.h"
-#include "symbolizer/stacks.h"
 #include "symbolizer/subprocess.h"
 
 namespace pcsample {
@@ -21,7 +20,11 @@ std::string locate_and_encode(const Cubin& cubin, std::span<const CodeSection> s
   Stacks stacks(cubin);
   std::string bytes;
   codec::Encoder out(bytes);
-  for (const CodeSection& section : sections) out.put(stacks.locate(section));
+  for (const CodeSection& section : sections) {
+    const Located located = stacks.locate(section);
+    out.put(located.frames);
+    out.put(located.routines);
+  }
   out.put(stacks.files().size());
   out.put(stacks.frames().size());
   transfer_fields(stacks.files(), stacks.frames(),
@@ -33,7 +36,10 @@ Lines decode(std::string_view bytes, size_t section_count) {
   Lines lines;
   codec::Decoder in(bytes);
   lines.located.resize(section_count);
-  for (std::vector<Index>& frames : lines.located) in.get(frames);
+  for (Located& located : lines.located) {
+    in.get(located.frames);
+    in.get(located.routines);
+  }
   const auto get_size = [&](auto& values) {
     size_t size = 0;
     in.get(size);
@@ -53,8 +59,10 @@ bool is_sound(const Lines& lines, std::span<const CodeSection> sections) {
     sound &= lines.frames[i].file < lines.files.size() && refers(lines.frames[i].caller, i);
   }
   for (size_t i = 0; i < sections.size(); ++i) {
-    sound &= lines.located[i].size() == sections[i].instruction_count;
-    for (const Index frame : lines.located[i]) sound &= refers(frame, lines.frames.size());
+    const auto& [frames, routines] = lines.located[i];
+    sound &= frames.size() == sections[i].instruction_count &&
+             routines.size() == sections[i].routines.size();
+    for (const Index frame : frames) sound &= refers(frame, lines.frames.size());
   }
   return sound;
 }

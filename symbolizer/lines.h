@@ -8,14 +8,14 @@
 #include "store/code.h"
 #include "symbolizer/cubin.h"
 #include "symbolizer/sources.h"
+#include "symbolizer/stacks.h"
 
 namespace pcsample {
 
 struct Lines {
   std::vector<CompiledFile> files;  // all that the cubin names
   std::vector<Frame> frames;
-  // For each section that was asked for, each instruction's innermost frame, or kNone.
-  std::vector<std::vector<Index>> located;
+  std::vector<Located> located;  // for each section that was asked for
 };
 
 // Throws Error if the debug sections are damaged.

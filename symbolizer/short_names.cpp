@@ -14,6 +14,7 @@ constexpr size_t kMaxBareBytes = 80;
 constexpr size_t kMaxWholePartBytes = 48;
 constexpr size_t kMaxWordBytes = 32;
 constexpr int kMaxWords = 6;
+constexpr int kMaxOwners = 8;
 constexpr std::string_view kGap = "...";
 constexpr std::string_view kSeparators = "<>(),: ";
 
@@ -135,14 +136,57 @@ std::string_view qualifier(const NameForms& forms) {
   return std::string_view(forms.qualified).substr(0, forms.qualified.size() - forms.bare.size());
 }
 
+// The bare name after the innermost `owners` of its classes and namespaces. An operator has one at
+// least.
+std::string with_owners(const NameForms& forms, int owners) {
+  if (forms.bare.starts_with("operator")) owners = std::max(owners, 1);
+  std::string_view hidden = qualifier(forms);
+  for (; owners > 0 && !hidden.empty(); --owners) {
+    hidden = hidden.substr(0, hidden.substr(0, hidden.size() - 2).rfind(':') + 1);
+  }
+  return clip(std::string_view(forms.qualified).substr(hidden.size()), kMaxBareBytes);
+}
+
+struct Namesake {
+  const NameForms* forms = nullptr;
+  std::string* name = nullptr;
+};
+
+// The fewest that tell as many of `namesakes` apart as more would.
+int owners_needed(std::span<const Namesake> namesakes) {
+  const auto count_distinct = [&](int owners) {
+    std::unordered_set<std::string> names;
+    for (const Namesake& namesake : namesakes) names.insert(with_owners(*namesake.forms, owners));
+    return names.size();
+  };
+  const size_t most = count_distinct(kMaxOwners);
+  int owners = 0;
+  while (count_distinct(owners) < most) ++owners;
+  return owners;
+}
+
 }  // namespace
 
-std::string brief_name(std::string_view mangled) {
-  const NameForms forms = name_forms(mangled);
-  std::string_view owner = qualifier(forms);
-  if (!forms.bare.starts_with("operator") || owner.empty()) return clip(forms.bare, kMaxBareBytes);
-  owner.remove_prefix(owner.substr(0, owner.size() - 2).rfind(':') + 1);
-  return clip(std::string(owner) + forms.bare, kMaxBareBytes);
+std::string brief_name(std::string_view mangled) { return with_owners(name_forms(mangled), 0); }
+
+CalleeNames::Names CalleeNames::among(std::span<const std::string_view> mangled) {
+  Names names;
+  std::unordered_map<std::string, std::vector<Namesake>> by_brief_name;
+  for (const std::string_view name : mangled) {
+    const auto [entry, new_here] = names.try_emplace(name);
+    if (!new_here) continue;
+    const auto [forms, added] = known_.try_emplace(name);
+    if (added) {
+      NameForms all = name_forms(name);
+      forms->second = {std::move(all.bare), std::move(all.qualified)};
+    }
+    by_brief_name[with_owners(forms->second, 0)].push_back({&forms->second, &entry->second});
+  }
+  for (const auto& [brief, namesakes] : by_brief_name) {
+    const int owners = namesakes.size() > 1 ? owners_needed(namesakes) : 0;
+    for (const auto& [forms, name] : namesakes) *name = with_owners(*forms, owners);
+  }
+  return names;
 }
 
 std::vector<std::string> short_names(std::span<const std::string> mangled) {

@@ -3,7 +3,6 @@
 #include <algorithm>
 
 #include "base/error.h"
-#include "symbolizer/names.h"
 
 namespace pcsample {
 namespace {
@@ -39,14 +38,26 @@ Stacks::Stacks(const Cubin& cubin) {
   }
 }
 
+void Stacks::name_callees(const CodeSection& section, const LineSequence& sequence) {
+  std::vector<std::string_view> callees = {""};  // which stands for the kernel
+  for (const Routine& routine : section.routines) callees.push_back(routine.mangled_name);
+  for (const LineEntry& row : sequence.rows) {
+    if (row.callee != callees.back()) callees.push_back(row.callee);
+  }
+  for (const Index i : calls_by_section_[section.index]) {
+    callees.push_back(calls_[i].callee);
+    // In a damaged cubin, that may lie in another section.
+    if (calls_[i].parent != kNone) callees.push_back(calls_[calls_[i].parent].callee);
+  }
+  names_ = callee_names_.among(callees);
+}
+
 // Code that has no line of its own belongs to its call site.
 Index Stacks::frame(Index file, uint32_t line, std::string_view function, Index caller) {
   if (file == kNone || line == 0) return caller;
-  const auto [name, new_name] = brief_names_.try_emplace(function);
-  if (new_name) name->second = brief_name(function);
-  const auto [known, new_frame] =
-      known_frames_.try_emplace({caller, file, line, &name->second}, frames_.size());
-  if (new_frame) frames_.push_back({file, line, name->second, caller});
+  const std::string& name = names_.at(function);
+  const auto [known, added] = known_frames_.try_emplace({caller, file, line, name}, frames_.size());
+  if (added) frames_.push_back({file, line, name, caller});
   return known->second;
 }
 
@@ -69,11 +80,13 @@ std::vector<Index> Stacks::enclosing_calls(const CodeSection& section,
   return enclosing;
 }
 
-std::vector<Index> Stacks::locate(const CodeSection& section) {
-  std::vector<Index> located(section.instruction_count, kNone);
-  const auto found = table_.sequences.find(section.index);
-  if (found == table_.sequences.end()) return located;
-  const LineSequence& sequence = found->second;
+Located Stacks::locate(const CodeSection& section) {
+  const LineSequence& sequence = table_.sequences[section.index];
+  name_callees(section, sequence);
+  Located located{std::vector<Index>(section.instruction_count, kNone)};
+  for (const Routine& routine : section.routines) {
+    located.routines.push_back(names_.at(routine.mangled_name));
+  }
 
   std::vector<Index> row_frames;
   for (const LineEntry& row : sequence.rows) {
@@ -82,11 +95,12 @@ std::vector<Index> Stacks::locate(const CodeSection& section) {
   }
   const std::vector<Index> rows = covering_rows(section, sequence);
   const std::vector<Index> calls = enclosing_calls(section, sequence);
-  for (size_t i = 0; i < located.size(); ++i) {
+  for (size_t i = 0; i < rows.size(); ++i) {
     if (rows[i] == kNone) continue;
     const LineEntry& row = sequence.rows[rows[i]];
     const bool row_has_stack = row.call_site != kNone || calls[i] == kNone;
-    located[i] = row_has_stack ? row_frames[rows[i]] : frame_inside(calls[i], row.file, row.line);
+    located.frames[i] =
+        row_has_stack ? row_frames[rows[i]] : frame_inside(calls[i], row.file, row.line);
   }
   return located;
 }

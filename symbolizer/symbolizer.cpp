@@ -32,12 +32,13 @@ struct Piece {
   std::vector<CompiledFile> files;
 };
 
-void add_routines(const CodeSection& section, Function& function) {
-  for (const Routine& routine : section.routines) {
-    const std::string name = brief_name(routine.mangled_name);
+void add_routines(const CodeSection& section, std::span<const std::string> names,
+                  Function& function) {
+  for (size_t i = 0; i < names.size(); ++i) {
+    const Routine& routine = section.routines[i];
     for (Instruction& instruction :
          instructions_in(function.instructions, routine.offset, routine.offset + routine.size)) {
-      instruction.routine = name;
+      instruction.routine = names[i];
     }
   }
 }
@@ -55,7 +56,8 @@ void add_lines(const Cubin& cubin, Piece& piece) {
   Lines lines = read_lines(cubin, sections);
   for (size_t t = 0; t < sections.size(); ++t) {
     Function& function = piece.functions[piece.targets[t].function];
-    const std::vector<Index>& frames = lines.located[t];
+    const auto& [frames, routines] = lines.located[t];
+    add_routines(sections[t], routines, function);
     for (size_t i = 0; i < frames.size(); ++i) function.instructions[i].frame = frames[i];
     if (std::ranges::any_of(frames, [](Index frame) { return frame != kNone; })) continue;
     function.line_problem =
@@ -90,7 +92,6 @@ Piece read_piece(const CubinRequest& request) {
     function = {hash, names[i], name_forms(names[i]).full};
     if (const CodeSection* section = sections[names[i]]) {
       function.instructions.resize(section->instruction_count);
-      add_routines(*section, function);
       piece.sass_sources[i] = sass_source(request.image, cubin, *section);
       piece.targets.push_back({*section, i});
     } else {
@@ -102,6 +103,7 @@ Piece read_piece(const CubinRequest& request) {
   try {
     add_lines(cubin, piece);
   } catch (const Error& error) {
+    add_lines(Cubin(), piece);  // which still names the routines
     for (const Target& target : piece.targets) {
       piece.functions[target.function].line_problem =
           fmt::format("the cubin's lines cannot be read, and may be damaged: {}", error.what());

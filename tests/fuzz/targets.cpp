@@ -58,7 +58,7 @@ void stacks(std::string_view input) {
   const Cubin cubin{.debug = debug_sections(input)};
   Stacks stacks(cubin);
   for (uint32_t index = 0; index < 100; ++index) {
-    for (const Index frame : stacks.locate({.index = index, .instruction_count = 64})) {
+    for (const Index frame : stacks.locate({.index = index, .instruction_count = 64}).frames) {
       require(frame == kNone || frame < stacks.frames().size(), "an instruction's frame exists");
     }
   }
@@ -82,7 +82,8 @@ void listing(std::string_view input) {
 
 void names(std::string_view input) {
   std::vector<std::string> mangled;
-  while (!input.empty()) brief_name(mangled.emplace_back(take_part(input)));
+  while (!input.empty()) mangled.emplace_back(take_part(input));
+  CalleeNames().among(std::vector<std::string_view>(mangled.begin(), mangled.end()));
   const std::vector<std::string> names = short_names(mangled);
   require(std::set(names.begin(), names.end()).size() == mangled.size(), "short names differ");
 }

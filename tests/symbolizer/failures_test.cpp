@@ -173,6 +173,7 @@ TEST(DamagedCubin, ABadLineTableLeavesTheSass) {
   const std::string header = read_cubin(image).debug.at(".debug_line").substr(0, 32);
   image.replace(image.find(header), 4, "\xff\xff\xff\x7f");
   const Function function = symbolize_image(image, {"divide"}).functions[0];
+  EXPECT_TRUE(std::ranges::any_of(function.instructions, is_slow_path));
   EXPECT_THAT(function.line_problem, HasSubstr("damaged"));
   EXPECT_EQ(function.sass_problem, "");
 }

@@ -1,6 +1,8 @@
 // Cubins from NVRTC, Triton and Numba.
 #include <gmock/gmock.h>
 
+#include <set>
+
 #include "symbolizer/allowlist.h"
 #include "symbolizer/naming.h"
 #include "tests/symbolizer/cubins.h"
@@ -31,6 +33,34 @@ TEST_P(Nvrtc, AProgramWithNoFileHasItsStacks) {
     EXPECT_THAT(code.frames, Contains(Field(&Frame::function, "square")));
     ASSERT_THAT(code.files, ElementsAre(Field(&SourceFile::state, SourceState::kMissing)));
     EXPECT_EQ(code.files[0].path, std::filesystem::current_path() / "<string>");
+  }
+}
+
+TEST_P(Nvrtc, CalleesOfOneNameAreToldApartInEachKernel) {
+  const std::string text = R"(
+    #define INLINED __device__ __forceinline__
+    struct Reader { static INLINED float next(float* x) { return x[1] * x[2]; } };
+    struct Writer { static INLINED void next(float* x, float y) { x[3] += y; } };
+    struct Walker { static __device__ __noinline__ void next(float* x) { x[4] -= x[5]; } };
+    extern "C" __global__ void all(float* x) { Writer::next(x, Reader::next(x)); Walker::next(x); }
+    extern "C" __global__ void one(float* x) { *x = Reader::next(x); })";
+  const std::string architecture = "-arch=" + GetParam();
+  const auto names_in = [&](const char* lines, const char* kernel) {
+    const std::string image = compile_with_nvrtc("k.cu", text, {architecture.c_str(), lines});
+    const Code code = symbolize_image(image, {"all", "one"});
+    std::set<std::string> names;
+    for (const Instruction& instruction :
+         std::ranges::find(code.functions, kernel, &Function::mangled_name)->instructions) {
+      names.insert(instruction.routine);
+      if (instruction.frame != kNone) names.insert(code.frames[instruction.frame].function);
+    }
+    return names;
+  };
+  EXPECT_THAT(names_in("-lineinfo", "all"),
+              ElementsAre("", "Reader::next", "Walker::next", "Writer::next"));
+  EXPECT_THAT(names_in("-G", "all"), IsSupersetOf({"Reader::next", "Writer::next"}));
+  for (const char* lines : {"-lineinfo", "-G"}) {
+    EXPECT_THAT(names_in(lines, "one"), ElementsAre("", "next"));
   }
 }
 

@@ -75,6 +75,23 @@ TEST(BriefName, AnOperatorKeepsItsClass) {
   EXPECT_EQ(brief_name("_Z8outlinedPKf$5"), "outlined");
 }
 
+TEST(CalleeNames, ShowOnlyTheOwnersThatTellNamesakesApart) {
+  const auto names_of = [](const std::vector<std::string_view>& mangled) {
+    const CalleeNames::Names found = CalleeNames().among(mangled);
+    Strings names(mangled.size());
+    std::ranges::transform(mangled, names.begin(), [&](auto name) { return found.at(name); });
+    return names;
+  };
+  EXPECT_THAT(names_of({"_ZN2ns1A1fEv", "_ZN2ns1B1fEv", "_Z1fv", "_ZN2ns1A1gEv"}),
+              ElementsAre("A::f", "B::f", "f", "g"));
+  EXPECT_THAT(names_of({"_ZN2ns1a6detail1fEv", "_ZN2ns1b6detail1fEv"}),
+              ElementsAre("a::detail::f", "b::detail::f"));
+  EXPECT_THAT(names_of({"_ZN1a3SumclEv", "_ZN1b3SumclEv", "_ZN1b3MaxclEv"}),
+              ElementsAre("a::Sum::operator()", "b::Sum::operator()", "Max::operator()"));
+  EXPECT_THAT(names_of({"_ZN1AIiE1fEv", "_ZN1AIfE1fEv", "_ZN1AIfE1fEi"}),
+              ElementsAre("f", "f", "f"));
+}
+
 TEST(ShortNames, GrowOnlyAsNeeded) {
   EXPECT_THAT(short_names(Strings{kScale, "saxpy"}), ElementsAre("scale", "saxpy"));
   EXPECT_THAT(short_names(Strings{kScale, "_ZN2ns5scaleIdEEvPT_i"}),
